@@ -1,0 +1,45 @@
+/* From a kernel variant's key to its loaded code: memory cache, then disk cache, then compiler. */
+#ifndef KL_CACHE_CACHE_H
+#define KL_CACHE_CACHE_H
+
+#include "gen/facts.h"
+#include "queue/queue.h"
+
+/* Every key begins with this. The rest tells the kernel's variants apart, and has no padding. */
+typedef struct kl_cache_key {
+    uint64_t kernel_id;
+    uint64_t domain; /* the queue's cache_domain */
+} kl_cache_key;
+
+typedef enum kl_product {
+    KL_PRODUCT_MODULE, /* loaded code; only compiled and stored, on an architecture queue */
+    KL_PRODUCT_FACTS   /* the compiler's answers; nothing is loaded */
+} kl_product;
+
+/* How to make what a key stands for. `generate` is called only on a miss in memory, and its source
+ * is freed by the cache, also when it fails. */
+typedef struct kl_recipe {
+    kl_product product;
+    kiln_status (*generate)(const void *context, kl_source *source);
+    const void *context;
+} kl_recipe;
+
+typedef struct kl_cached {
+    kl_module *module;
+    const kl_facts *facts;
+} kl_cached;
+
+/* A hit in memory allocates nothing. The entry stays valid until it is released. */
+kiln_status kl_cache_obtain(kiln_queue *queue, const kl_cache_key *key, size_t key_size,
+                            const kl_recipe *recipe, const kl_cached **cached);
+void kl_cache_release(const kl_cached *cached);
+
+/* Drops a kernel's entries from memory. */
+void kl_cache_forget(uint64_t kernel_id);
+
+/* Generates, and for KILN_DETAIL_COMPILED compiles, past the caches. Appends to the list `*code`.
+ */
+kiln_status kl_cache_inspect(kiln_queue *queue, const kl_recipe *recipe, kiln_detail detail,
+                             kiln_code **code);
+
+#endif

@@ -1,0 +1,416 @@
+/* kiln: GPU kernels from strings, at run time.
+ *
+ * A queue is where work runs, a kernel is the parsed strings, an array is typed and shaped memory.
+ *
+ * - A function that can fail returns a status and leaves the detail in kiln_error(). A refused call
+ *   has changed nothing, and a failed create leaves its handle NULL.
+ * - Results come last, through pointers. Every free and close accepts NULL.
+ * - Strings and option structs are read during the call and not kept.
+ * - Option structs start with their own size. Zero is each field's default, NULL the struct's.
+ * - Handles may be shared between threads; only freeing one must not race with its use.
+ */
+#ifndef KILN_H
+#define KILN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define KILN_API __attribute__((visibility("default")))
+
+#define KILN_MAX_DIMS 16
+#define KILN_MAX_ARGS 64
+
+typedef struct kiln_queue kiln_queue;
+typedef struct kiln_kernel kiln_kernel;
+typedef struct kiln_array kiln_array;
+
+/* ---- Errors ---------------------------------------------------------------------------------- */
+
+typedef enum kiln_status {
+    KILN_OK = 0,
+    KILN_ERROR_ARGUMENT = 1,    /* a wrong count, dtype, shape, value or pointer */
+    KILN_ERROR_SYNTAX = 2,      /* text that kiln cannot parse */
+    KILN_ERROR_COMPILE = 3,     /* code that the compiler rejects */
+    KILN_ERROR_BOUNDS = 4,      /* a checked call left an array; its other elements ran */
+    KILN_ERROR_MEMORY = 5,      /* host or device memory is exhausted */
+    KILN_ERROR_FILE = 6,        /* a file is unreadable, unwritable, cut or foreign */
+    KILN_ERROR_UNAVAILABLE = 7, /* no usable driver, device or compiler */
+    KILN_ERROR_DEVICE = 8,      /* the driver failed, or a kernel faulted */
+    KILN_ERROR_CAPTURE = 9      /* the call cannot go into a CUDA graph; the capture is intact */
+} kiln_status;
+
+/* The message of this thread's last failure, valid until its next one. */
+KILN_API const char *kiln_error(void);
+
+KILN_API const char *kiln_version(void);
+
+/* Frees text that kiln returned through a `char **`. */
+KILN_API void kiln_text_free(char *text);
+
+/* ---- Element types --------------------------------------------------------------------------- */
+
+typedef uint32_t kiln_dtype;
+
+enum {
+    KILN_BOOL = 1,
+    KILN_INT8 = 2,
+    KILN_INT16 = 3,
+    KILN_INT32 = 4,
+    KILN_INT64 = 5,
+    KILN_UINT8 = 6,
+    KILN_UINT16 = 7,
+    KILN_UINT32 = 8,
+    KILN_UINT64 = 9,
+    KILN_FLOAT16 = 10,
+    KILN_BFLOAT16 = 11,
+    KILN_FLOAT32 = 12,
+    KILN_FLOAT64 = 13,
+    KILN_COMPLEX64 = 14,
+    KILN_COMPLEX128 = 15
+};
+
+/* A CUDA vector type of 2 to 4 lanes: float4 is KILN_VECTOR(KILN_FLOAT32, 4). */
+#define KILN_VECTOR(dtype, lanes) ((kiln_dtype)(dtype) | (kiln_dtype)(lanes) << 8)
+/* A struct, known by its size alone. It also stands for a vector type of that size. */
+#define KILN_STRUCT(bytes) ((kiln_dtype)0xff | (kiln_dtype)(bytes) << 8)
+
+/* Bytes in one element; 0 for what is no dtype. */
+KILN_API size_t kiln_dtype_size(kiln_dtype dtype);
+/* NumPy's name ("float32"), CUDA's for a vector ("float4"), or "struct". */
+KILN_API const char *kiln_dtype_name(kiln_dtype dtype);
+/* Takes any spelling that a signature does. */
+KILN_API kiln_status kiln_dtype_parse(const char *name, kiln_dtype *dtype);
+
+/* ---- Queues ---------------------------------------------------------------------------------- */
+
+enum {
+    KILN_QUEUE_CHECKED = 1,      /* every call runs in checked mode, as with KILN_CHECK=1 */
+    KILN_QUEUE_NO_DISK_CACHE = 2 /* compiled kernels are kept in memory only */
+};
+
+typedef struct kiln_queue_options {
+    size_t size;
+    uint32_t flags;
+    uint32_t threads;      /* CPU: the most threads a call uses; default every core */
+    const char *cache_dir; /* default KILN_CACHE_DIR, else kiln under the XDG cache folder */
+    void *context;         /* kiln_queue_wrap: a CUcontext; default the stream's */
+    /* Told of each compile, disk hit and cache trouble, on the calling thread. */
+    void (*log)(void *log_data, const char *message);
+    void *log_data;
+} kiln_queue_options;
+
+/* `device` is "cpu", "cuda", "cuda:N" or "auto"; NULL means KILN_DEVICE, else "auto". An
+ * architecture such as "sm_90" gives a queue that prepares and inspects but runs nothing. */
+KILN_API kiln_status kiln_queue_open(const char *device, const kiln_queue_options *options,
+                                     kiln_queue **queue);
+/* Works on the application's cudaStream_t or CUstream, which must outlive the queue's arrays. */
+KILN_API kiln_status kiln_queue_wrap(void *stream, const kiln_queue_options *options,
+                                     kiln_queue **queue);
+/* The queue lives on until its arrays are freed too. */
+KILN_API void kiln_queue_close(kiln_queue *queue);
+/* Waits for all work so far, and reports a fault in it. */
+KILN_API kiln_status kiln_queue_wait(kiln_queue *queue);
+/* "cpu", "cuda:N" or an architecture. */
+KILN_API const char *kiln_queue_device(const kiln_queue *queue);
+/* The CUstream; NULL on the CPU. */
+KILN_API void *kiln_queue_stream(const kiln_queue *queue);
+
+/* Describes the devices, compilers and cache found, and what to do about any that is unusable. */
+KILN_API kiln_status kiln_devices(char **report);
+
+/* ---- Caches ---------------------------------------------------------------------------------- */
+
+typedef struct kiln_counters {
+    size_t size;
+    uint64_t launches;
+    uint64_t memory_hits;
+    uint64_t disk_hits;
+    uint64_t compiles; /* misses in both caches */
+    uint64_t compile_nanoseconds;
+} kiln_counters;
+
+KILN_API kiln_status kiln_queue_counters(const kiln_queue *queue, kiln_counters *counters);
+
+typedef struct kiln_cache_usage {
+    size_t size;
+    uint64_t entries;
+    uint64_t bytes;
+    uint64_t limit_bytes;
+} kiln_cache_usage;
+
+/* The default folder of the disk cache; NULL where the environment names none or turns it off. */
+KILN_API kiln_status kiln_cache_folder(char **folder);
+/* In both, a NULL `folder` means the default one. */
+KILN_API kiln_status kiln_cache_info(const char *folder, kiln_cache_usage *usage);
+KILN_API kiln_status kiln_cache_clear(const char *folder);
+
+/* ---- Arguments ------------------------------------------------------------------------------- */
+
+enum {
+    KILN_ARG_ARRAY = 1,     /* as.array */
+    KILN_ARG_SPAN = 2,      /* as.span: contiguous elements of `dtype` in the queue's memory */
+    KILN_ARG_INT = 3,       /* as.integer */
+    KILN_ARG_UINT = 4,      /* as.natural */
+    KILN_ARG_REAL = 5,      /* as.parts[0] */
+    KILN_ARG_COMPLEX = 6,   /* as.parts */
+    KILN_ARG_VALUE = 7,     /* as.value: one host element of `dtype`, such as a struct */
+    KILN_ARG_HOST = 8,      /* as.host: an output of one `dtype` element; the call waits for it */
+    KILN_ARG_NEW = 9,       /* as.created: an output that the call makes and the caller frees */
+    KILN_ARG_READ_SPAN = 10 /* as.span, which may not be written */
+};
+
+/* For a number, `dtype` is the type it had in the caller: it binds a generic that no array does.
+ * For KILN_ARG_NEW it is 0, or the dtype of an output whose generic nothing else binds. */
+typedef struct kiln_arg {
+    uint32_t kind;
+    kiln_dtype dtype;
+    union {
+        const kiln_array *array;
+        struct {
+            const void *data;
+            int64_t count;
+        } span;
+        int64_t integer;
+        uint64_t natural;
+        double parts[2];
+        const void *value;
+        void *host;
+        kiln_array **created;
+    } as;
+} kiln_arg;
+
+/* ---- Arrays ---------------------------------------------------------------------------------- */
+
+/* Shapes are a count and that many lengths: write KILN_SHAPE(2, 3) for both. Strides count
+ * elements. Host buffers are dense and in C order. Work on an array goes on its own queue. */
+
+KILN_API kiln_status kiln_array_empty(kiln_queue *queue, kiln_dtype dtype, int ndim,
+                                      const int64_t *shape, kiln_array **array);
+KILN_API kiln_status kiln_array_zeros(kiln_queue *queue, kiln_dtype dtype, int ndim,
+                                      const int64_t *shape, kiln_array **array);
+KILN_API kiln_status kiln_array_ones(kiln_queue *queue, kiln_dtype dtype, int ndim,
+                                     const int64_t *shape, kiln_array **array);
+KILN_API kiln_status kiln_array_full(kiln_queue *queue, kiln_dtype dtype, int ndim,
+                                     const int64_t *shape, kiln_arg value, kiln_array **array);
+KILN_API kiln_status kiln_array_from_host(kiln_queue *queue, kiln_dtype dtype, int ndim,
+                                          const int64_t *shape, const void *host,
+                                          kiln_array **array);
+/* Describes the application's memory, which must outlive the array. NULL strides mean C order. */
+KILN_API kiln_status kiln_array_borrow(kiln_queue *queue, kiln_dtype dtype, int ndim,
+                                       const int64_t *shape, const int64_t *strides, void *data,
+                                       kiln_array **array);
+KILN_API kiln_status kiln_array_arange(kiln_queue *queue, kiln_dtype dtype, kiln_arg start,
+                                       kiln_arg stop, kiln_arg step, kiln_array **array);
+/* `count` values from `start` to `stop`, both included. */
+KILN_API kiln_status kiln_array_linspace(kiln_queue *queue, kiln_dtype dtype, double start,
+                                         double stop, int64_t count, kiln_array **array);
+/* Uniform in [0, 1), and standard normal. A seed gives the same stream on every device. */
+KILN_API kiln_status kiln_array_uniform(kiln_queue *queue, kiln_dtype dtype, int ndim,
+                                        const int64_t *shape, uint64_t seed, kiln_array **array);
+KILN_API kiln_status kiln_array_normal(kiln_queue *queue, kiln_dtype dtype, int ndim,
+                                       const int64_t *shape, uint64_t seed, kiln_array **array);
+
+/* New C-ordered arrays with the queue, dtype and shape of `model`. */
+KILN_API kiln_status kiln_array_empty_like(const kiln_array *model, kiln_array **array);
+KILN_API kiln_status kiln_array_zeros_like(const kiln_array *model, kiln_array **array);
+KILN_API kiln_status kiln_array_ones_like(const kiln_array *model, kiln_array **array);
+KILN_API kiln_status kiln_array_full_like(const kiln_array *model, kiln_arg value,
+                                          kiln_array **array);
+
+/* Memory is given back, in the queue's order, once its last view is freed. */
+KILN_API void kiln_array_free(kiln_array *array);
+
+KILN_API kiln_queue *kiln_array_queue(const kiln_array *array);
+KILN_API kiln_dtype kiln_array_dtype(const kiln_array *array);
+KILN_API int kiln_array_ndim(const kiln_array *array);
+KILN_API const int64_t *kiln_array_shape(const kiln_array *array);
+KILN_API const int64_t *kiln_array_strides(const kiln_array *array);
+KILN_API int64_t kiln_array_size(const kiln_array *array);
+/* The address of element [0, 0, ...] on the queue's device. */
+KILN_API void *kiln_array_data(const kiln_array *array);
+
+/* `bytes` is the size of the host buffer, and must be that of the array's elements. */
+KILN_API kiln_status kiln_array_upload(kiln_array *array, const void *host, size_t bytes);
+KILN_API kiln_status kiln_array_download(const kiln_array *array, void *host, size_t bytes);
+/* One element. Negative indices count from the end; `result` is a KILN_HOST. */
+KILN_API kiln_status kiln_array_get(const kiln_array *array, int ndim, const int64_t *index,
+                                    kiln_arg result);
+KILN_API kiln_status kiln_array_set(kiln_array *array, int ndim, const int64_t *index,
+                                    kiln_arg value);
+
+/* New C-ordered arrays. */
+KILN_API kiln_status kiln_array_copy(const kiln_array *source, kiln_array **array);
+KILN_API kiln_status kiln_array_cast(const kiln_array *source, kiln_dtype dtype,
+                                     kiln_array **array);
+KILN_API kiln_status kiln_array_concatenate(size_t count, kiln_array *const *sources, int axis,
+                                            kiln_array **array);
+/* Stores `source`, broadcast and cast, into `target`. */
+KILN_API kiln_status kiln_array_assign(kiln_array *target, const kiln_array *source);
+
+/* Views share their source's memory and keep it alive. Negative axes count from the end. */
+
+/* Any layout inside the source's allocation; `offset` counts elements from its data. */
+KILN_API kiln_status kiln_array_view(const kiln_array *source, int ndim, const int64_t *shape,
+                                     const int64_t *strides, int64_t offset, kiln_array **view);
+/* Python's subscripts: "1:, ::-1", ":, 0", "..., None". */
+KILN_API kiln_status kiln_array_slice(const kiln_array *source, const char *subscripts,
+                                      kiln_array **view);
+/* One length may be -1. A layout that no strides can express is refused: copy it first. */
+KILN_API kiln_status kiln_array_reshape(const kiln_array *source, int ndim, const int64_t *shape,
+                                        kiln_array **view);
+/* NULL axes reverse the order. */
+KILN_API kiln_status kiln_array_transpose(const kiln_array *source, int ndim, const int64_t *axes,
+                                          kiln_array **view);
+KILN_API kiln_status kiln_array_broadcast(const kiln_array *source, int ndim, const int64_t *shape,
+                                          kiln_array **view);
+KILN_API kiln_status kiln_array_real(const kiln_array *source, kiln_array **view);
+KILN_API kiln_status kiln_array_imag(const kiln_array *source, kiln_array **view);
+/* The same bytes as another dtype; where the sizes differ, the last axis grows or shrinks. */
+KILN_API kiln_status kiln_array_reinterpret(const kiln_array *source, kiln_dtype dtype,
+                                            kiln_array **view);
+
+/* NumPy's .npy files. Saving replaces the file whole or not at all. */
+KILN_API kiln_status kiln_array_load(kiln_queue *queue, const char *path, kiln_array **array);
+KILN_API kiln_status kiln_array_save(const kiln_array *array, const char *path);
+
+/* Text such as "[[1, 2], [3, 4]]". A `dtype` of 0 takes NumPy's default for the values. */
+KILN_API kiln_status kiln_array_parse(kiln_queue *queue, kiln_dtype dtype, const char *text,
+                                      kiln_array **array);
+/* The same form, with long axes cut short. */
+KILN_API kiln_status kiln_array_format(const kiln_array *array, char **text);
+
+/* DLPack 1. A successful import owns the tensor; an export is ended by its deleter. */
+struct DLManagedTensorVersioned;
+KILN_API kiln_status kiln_array_from_dlpack(kiln_queue *queue,
+                                            struct DLManagedTensorVersioned *tensor,
+                                            kiln_array **array);
+KILN_API kiln_status kiln_array_to_dlpack(const kiln_array *array,
+                                          struct DLManagedTensorVersioned **tensor);
+
+/* ---- Kernels --------------------------------------------------------------------------------- */
+
+enum {
+    KILN_SCAN_EXCLUSIVE = 1 /* a scan with no `post` stores `before` in place of `a` */
+};
+
+/* A field that means nothing to the kind of kernel being made is refused. */
+typedef struct kiln_kernel_options {
+    size_t size;
+    uint64_t flags;
+    const char *name;                    /* shown by profilers and in KILN_DUMP's file names */
+    const char *preamble;                /* file-scope C++: types, functions, macros, includes */
+    const char *const *include_dirs;     /* ends with NULL */
+    const char *const *compiler_options; /* nvcc's spelling; ends with NULL */
+    const char *loop_prep;               /* elementwise: once a worker, before its elements */
+    const char *after_loop;              /* elementwise: once a worker, after them */
+    const char *outputs;                 /* reduction, scan: the signature of what `post` stores */
+    const char *post;                    /* reduction, scan: statements that store `a` */
+    const char *segment;                 /* scan: true where a segment starts */
+    const char *constants; /* raw: __constant__ variables, "a, b", given after the parameters */
+} kiln_kernel_options;
+
+/* Making a kernel parses its strings. It is compiled when a call first needs it. */
+
+KILN_API kiln_status kiln_elementwise(const char *signature, const char *operation,
+                                      const kiln_kernel_options *options, kiln_kernel **kernel);
+/* Calls take the signature's arguments, then the outputs. */
+KILN_API kiln_status kiln_reduction(const char *signature, const char *type, const char *map,
+                                    const char *reduce, const char *neutral,
+                                    const kiln_kernel_options *options, kiln_kernel **kernel);
+KILN_API kiln_status kiln_scan(const char *signature, const char *type, const char *map,
+                               const char *scan, const char *neutral,
+                               const kiln_kernel_options *options, kiln_kernel **kernel);
+/* A NumPy expression over `names` ("a, x, y"). Calls take those, then the result. */
+KILN_API kiln_status kiln_expression(const char *names, const char *expression,
+                                     const kiln_kernel_options *options, kiln_kernel **kernel);
+/* The kernel `entry` ("scale", "fill<float>") of a whole CUDA or OpenCL source. */
+KILN_API kiln_status kiln_raw(const char *source, const char *entry,
+                              const kiln_kernel_options *options, kiln_kernel **kernel);
+/* Unloads the kernel's code, for which the driver may wait until its launches are done. */
+KILN_API void kiln_kernel_free(kiln_kernel *kernel);
+
+enum {
+    KILN_PARAMETER_ARRAY = 1,  /* takes an array */
+    KILN_PARAMETER_SCALAR = 2, /* takes a number or a value */
+    KILN_PARAMETER_OUTPUT = 4, /* may be written */
+    KILN_PARAMETER_SHAPED = 8 /* has the shape of the call or its result, so KILN_NEW can make it */
+};
+
+typedef struct kiln_parameter {
+    size_t size;
+    const char *name; /* lives as long as the kernel; NULL where a raw kernel's is unknown */
+    kiln_dtype dtype; /* 0 where the arguments decide */
+    uint16_t generic; /* the letter of its generic type, or 0 */
+    uint16_t flags;
+} kiln_parameter;
+
+/* What a call takes. The queue's compiler is asked about types that only it knows. */
+KILN_API kiln_status kiln_kernel_arity(kiln_queue *queue, const kiln_kernel *kernel, size_t *count);
+KILN_API kiln_status kiln_kernel_parameter(kiln_queue *queue, const kiln_kernel *kernel,
+                                           size_t index, kiln_parameter *parameter);
+
+/* ---- Calls ----------------------------------------------------------------------------------- */
+
+enum {
+    KILN_CALL_CHECKED = 1, /* report subscripts outside their arrays; the call waits */
+    KILN_CALL_KEEPDIMS = 2 /* reduced axes stay, with length 1 */
+};
+
+typedef struct kiln_range {
+    int64_t start, stop, step;
+} kiln_range;
+
+/* A field that means nothing to the kernel's kind is refused. */
+typedef struct kiln_call {
+    size_t size;
+    uint64_t flags;
+    int64_t ndim; /* with `shape`: the call's shape, where the arrays should not decide it */
+    const int64_t *shape;
+    int64_t axis_count; /* with `axes`: a reduction's axes or a scan's one; default all, flat */
+    const int64_t *axes;
+    const kiln_range *range; /* elementwise: the `i` that run */
+    int64_t grid[3];         /* raw: blocks; a trailing 0 means 1 */
+    int64_t block[3];        /* raw: threads in a block */
+    int64_t shared_bytes;    /* raw: dynamic shared memory */
+} kiln_call;
+
+/* Checks the arguments, compiles on first need, and puts the work on the queue. */
+KILN_API kiln_status kiln_run(kiln_queue *queue, const kiln_kernel *kernel, const kiln_call *call,
+                              size_t count, const kiln_arg *args);
+/* Compiles and loads what that call would need, and runs nothing. Spans may be NULL. */
+KILN_API kiln_status kiln_prepare(kiln_queue *queue, const kiln_kernel *kernel,
+                                  const kiln_call *call, size_t count, const kiln_arg *args);
+
+typedef enum kiln_detail {
+    KILN_DETAIL_SOURCE = 0,  /* the source alone, which needs no compiler */
+    KILN_DETAIL_COMPILED = 1 /* on a GPU or architecture queue, also PTX and resource use */
+} kiln_detail;
+
+/* The code of one launch. Only kiln makes these. */
+typedef struct kiln_code {
+    struct kiln_code *next; /* the next launch of an expression */
+    const char *source;
+    const char *ptx;
+    int32_t registers;
+    int32_t spill_bytes; /* spill stores and loads together */
+    int32_t stack_bytes;
+    int32_t shared_bytes;
+} kiln_code;
+
+KILN_API kiln_status kiln_inspect(kiln_queue *queue, const kiln_kernel *kernel,
+                                  const kiln_call *call, size_t count, const kiln_arg *args,
+                                  kiln_detail detail, kiln_code **code);
+KILN_API void kiln_code_free(kiln_code *code);
+
+#ifdef __cplusplus
+}
+#endif
+
+#include "kiln_macros.h"
+
+#endif

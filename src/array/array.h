@@ -1,0 +1,19 @@
+/* An array is a view that keeps its memory alive. */
+#ifndef KL_ARRAY_ARRAY_H
+#define KL_ARRAY_ARRAY_H
+
+#include "base/view.h"
+#include "queue/queue.h"
+
+struct kiln_array {
+    kl_view view; /* its extent is known to be valid */
+    kiln_queue *queue;
+    struct kl_storage *storage;
+    bool read_only;
+};
+
+/* An array for use within one call, which kl_queue_capturing does not forbid. */
+kiln_status kl_array_temporary(kiln_queue *queue, kiln_dtype dtype, const kl_shape *shape,
+                               kiln_array **array);
+
+#endif

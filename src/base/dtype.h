@@ -1,0 +1,57 @@
+/* Facts about element types. */
+#ifndef KL_BASE_DTYPE_H
+#define KL_BASE_DTYPE_H
+
+#include "kiln.h"
+
+typedef enum kl_kind {
+    KL_KIND_NONE, /* not a dtype */
+    KL_KIND_BOOL,
+    KL_KIND_SIGNED,
+    KL_KIND_UNSIGNED,
+    KL_KIND_FLOAT,
+    KL_KIND_COMPLEX,
+    KL_KIND_VECTOR,
+    KL_KIND_STRUCT
+} kl_kind;
+
+/* Text for a message, returned by value so that it needs no freeing. */
+typedef struct kl_label {
+    char text[64];
+} kl_label;
+
+kl_kind kl_dtype_kind(kiln_dtype dtype);
+
+static inline bool kl_dtype_is_number(kiln_dtype dtype) {
+    return dtype >= KILN_BOOL && dtype <= KILN_COMPLEX128;
+}
+
+/* Stored in 16 bits, and a float in kernel code. */
+static inline bool kl_dtype_is_half(kiln_dtype dtype) {
+    return dtype == KILN_FLOAT16 || dtype == KILN_BFLOAT16;
+}
+
+/* Of a vector: its lanes' dtype, and how many there are. */
+static inline kiln_dtype kl_dtype_lane(kiln_dtype dtype) {
+    return dtype & 0xff;
+}
+
+static inline unsigned kl_dtype_lanes(kiln_dtype dtype) {
+    return dtype >> 8;
+}
+
+/* What an element's address must be a multiple of; 1 for a struct, which only a compiler knows. */
+size_t kl_dtype_alignment(kiln_dtype dtype);
+
+/* The type as a signature spells it: "int32_t", "half", "complex64", "float4"; NULL for a struct.
+ */
+const char *kl_dtype_spelling(kiln_dtype dtype);
+
+/* "float32", or "a struct of 12 bytes". */
+kl_label kl_dtype_label(kiln_dtype dtype);
+
+/* Whether data of dtype `given` is what `declared` means. Besides equal dtypes, a vector type
+ * takes a struct of its size, and float2 and double2 take complex numbers. */
+bool kl_dtype_accepts(kiln_dtype declared, kiln_dtype given);
+
+#endif

@@ -1,0 +1,58 @@
+/* What every kind of kernel gives the generator and the compilers: the user's texts, and what a
+ * token scan learnt of them and of the headers they include. */
+#ifndef KL_LANG_UNIT_H
+#define KL_LANG_UNIT_H
+
+#include "base/arena.h"
+
+enum { KL_MAX_TEXT_BYTES = 1 << 20, KL_MAX_NESTING = 256 };
+
+/* One of the user's strings. */
+typedef struct kl_part {
+    const char *label; /* what messages call it: "operation", "map" */
+    const char *text;  /* as given, less a byte-order mark; NULL where the part is absent */
+    const char *code;  /* the same length, with aliases in place of C99's complex type names */
+} kl_part;
+
+typedef struct kl_strings {
+    size_t count;
+    const char **items;
+} kl_strings;
+
+/* From a -D option. It becomes a #define after the prelude, which it therefore cannot disturb. */
+typedef struct kl_define {
+    const char *name; /* with its parameter list, if any */
+    const char *value;
+} kl_define;
+
+typedef struct kl_unit {
+    kl_arena arena;
+    const char *name; /* "kiln_" and the user's name made an identifier: the entry point */
+    kl_part preamble; /* for a raw kernel, its whole source */
+
+    kl_strings include_dirs;     /* absolute */
+    kl_strings compiler_options; /* nvcc's spelling, less -D and -I */
+    size_t define_count;
+    kl_define *defines;
+    uint64_t header_digest[2]; /* of the user's headers, nested ones too: paths and contents */
+
+    /* Sorted sets, over all the parts, the defines and the user's headers. */
+    kl_strings mentioned; /* identifiers, those made by ## included */
+    kl_strings included;  /* header names as written, without <> or quotes */
+    kl_strings macros;    /* names that are #defined */
+    kl_strings declared;  /* types and variables declared at file scope, and generic letters */
+    kl_strings functions; /* functions declared at file scope */
+} kl_unit;
+
+/* Scans `preamble` (which may be NULL) and `parts`, whose `label` and `text` the caller sets;
+ * absent ones are skipped. Each text is replaced by a copy in the unit, and gains its `code`.
+ * Of `options`, the name, include folders and compiler options are read. */
+kiln_status kl_unit_init(kl_unit *unit, const char *default_name, const char *preamble_label,
+                         const char *preamble, const kiln_kernel_options *options, kl_part *parts,
+                         size_t part_count);
+/* Also right after a failed init. */
+void kl_unit_free(kl_unit *unit);
+
+bool kl_strings_has(const kl_strings *sorted, const char *name);
+
+#endif

@@ -1,0 +1,41 @@
+/* Memory that a queue keeps between calls, so that a repeated call allocates nothing. */
+#ifndef KL_QUEUE_WORKSPACE_H
+#define KL_QUEUE_WORKSPACE_H
+
+#include "backend/backend.h"
+
+#include <pthread.h>
+
+/* Each region has one use, because each use relies on what the last one left there. */
+typedef enum kl_region {
+    KL_REGION_PARTIALS, /* anything */
+    KL_REGION_TICKETS,  /* zeros, and every kernel restores them */
+    KL_REGION_TAGGED,   /* words tagged with a launch's epoch, or zeros */
+    KL_REGION_MAPPED,   /* host results */
+    KL_REGION_COUNT
+} kl_region;
+
+typedef struct kl_workspace {
+    pthread_mutex_t lock; /* held from taking a region until the launch that uses it is queued */
+    struct {
+        void *memory;
+        size_t bytes;
+    } regions[KL_REGION_COUNT];
+    uint32_t epoch;
+} kl_workspace;
+
+static inline void kl_workspace_init(kl_workspace *workspace) {
+    *workspace = (kl_workspace){.lock = PTHREAD_MUTEX_INITIALIZER};
+}
+
+static inline void kl_workspace_free(kl_workspace *workspace, kl_backend *backend) {
+    for (int region = 0; region < KL_REGION_COUNT; region++) {
+        void *memory = workspace->regions[region].memory;
+        if (memory && region == KL_REGION_MAPPED)
+            backend->table->release_mapped(backend, memory);
+        else if (memory)
+            backend->table->release(backend, memory);
+    }
+}
+
+#endif

@@ -1,0 +1,24 @@
+/* Checks of one array argument, the same for every kind of kernel. `name` is the subject of each
+ * message. */
+#ifndef KL_RUN_ARGUMENT_H
+#define KL_RUN_ARGUMENT_H
+
+#include "run/kernel.h"
+
+static inline bool kl_arg_is_array(const kiln_arg *arg) {
+    return arg->kind == KILN_ARG_ARRAY || arg->kind == KILN_ARG_SPAN ||
+           arg->kind == KILN_ARG_READ_SPAN;
+}
+
+/* Describes an array or a span. It refuses a NULL array, a read-only one that is to be `written`,
+ * and, in a run, memory that the queue cannot reach. */
+kiln_status kl_argument_view(const kl_request *request, const kiln_arg *arg, const char *name,
+                             bool written, kl_view *view);
+
+/* Refuses a dtype that `declared` does not accept. `or_generic` also suggests a generic type. */
+kiln_status kl_argument_check_dtype(const char *name, kiln_dtype declared, kiln_dtype given,
+                                    bool or_generic);
+
+kiln_status kl_argument_check_alignment(const char *name, const kl_view *view, size_t alignment);
+
+#endif

@@ -1,0 +1,117 @@
+/* The public calls that every kind of kernel answers. */
+#include "run/kernel.h"
+
+#include "base/options.h"
+
+void kl_kernel_init(kiln_kernel *kernel, const kl_kernel_kind *kind) {
+    static atomic_uint_fast64_t last_id;
+    *kernel = (kiln_kernel){.kind = kind, .id = atomic_fetch_add(&last_id, 1) + 1};
+}
+
+void kiln_kernel_free(kiln_kernel *kernel) {
+    if (!kernel)
+        return;
+    kl_cache_forget(kernel->id);
+    kernel->kind->destroy(kernel);
+}
+
+static kiln_status check_handles(const kiln_queue *queue, const kiln_kernel *kernel) {
+    if (!queue || !kernel)
+        return kl_refuse("the %s is NULL", queue ? "kernel" : "queue");
+    return KILN_OK;
+}
+
+kiln_status kiln_kernel_arity(kiln_queue *queue, const kiln_kernel *kernel, size_t *count) {
+    KL_TRY(check_handles(queue, kernel));
+    if (!count)
+        return kl_refuse("the place for the count is NULL");
+    return kernel->kind->arity(kernel, queue, count);
+}
+
+kiln_status kiln_kernel_parameter(kiln_queue *queue, const kiln_kernel *kernel, size_t index,
+                                  kiln_parameter *parameter) {
+    size_t count;
+    KL_TRY(kiln_kernel_arity(queue, kernel, &count));
+    if (index >= count)
+        return kl_refuse("there is no parameter %zu: the kernel has %zu", index, count);
+    kiln_parameter ours = {.size = sizeof ours};
+    KL_TRY(kernel->kind->parameter(kernel, queue, index, &ours));
+    return kl_options_write("kiln_parameter", &ours, sizeof ours, parameter);
+}
+
+kiln_status kl_call_allow(const kiln_call *call, unsigned fields, const char *kind) {
+    int64_t launch = call->shared_bytes;
+    for (int axis = 0; axis < 3; axis++)
+        launch |= call->grid[axis] | call->block[axis];
+    const struct {
+        unsigned field;
+        bool is_set;
+        const char *name;
+    } given[] = {
+        {KL_FIELD_SHAPE, call->shape || call->ndim, "shape"},
+        {KL_FIELD_AXES, call->axes || call->axis_count, "axes"},
+        {KL_FIELD_KEEPDIMS, call->flags & KILN_CALL_KEEPDIMS, "keepdims"},
+        {KL_FIELD_RANGE, call->range, "range"},
+        {KL_FIELD_GRID, launch, "grid, block or shared memory"},
+    };
+    for (size_t k = 0; k < KL_COUNT(given); k++)
+        if (given[k].is_set && !(fields & given[k].field))
+            return kl_refuse("the call of %s takes no %s", kind, given[k].name);
+    return KILN_OK;
+}
+
+static kiln_status execute(const kiln_kernel *kernel, kl_request request) {
+    KL_TRY(check_handles(request.queue, kernel));
+    kiln_call call;
+    KL_TRY(kl_options_read("kiln_call", request.call, &call, sizeof call));
+    if (call.flags & ~(uint64_t)(KILN_CALL_CHECKED | KILN_CALL_KEEPDIMS))
+        return kl_refuse("kiln_call.flags has a flag that kiln %s does not know", KILN_VERSION);
+    if (request.count && !request.args)
+        return kl_refuse("the list of %zu arguments is NULL", request.count);
+    if (request.mode == KL_MODE_RUN && !kl_queue_device(request.queue)->runs)
+        return kl_fail(KILN_ERROR_UNAVAILABLE,
+                       "a queue for the architecture %s only prepares and inspects; open \"cuda\" "
+                       "or \"cpu\" to run",
+                       kl_queue_device(request.queue)->name);
+    if (request.queue->checked)
+        call.flags |= KILN_CALL_CHECKED;
+    request.call = &call;
+    return kernel->kind->execute(kernel, &request);
+}
+
+kiln_status kiln_run(kiln_queue *queue, const kiln_kernel *kernel, const kiln_call *call,
+                     size_t count, const kiln_arg *args) {
+    return execute(
+        kernel,
+        (kl_request){
+            .queue = queue, .mode = KL_MODE_RUN, .call = call, .count = count, .args = args});
+}
+
+kiln_status kiln_prepare(kiln_queue *queue, const kiln_kernel *kernel, const kiln_call *call,
+                         size_t count, const kiln_arg *args) {
+    return execute(
+        kernel,
+        (kl_request){
+            .queue = queue, .mode = KL_MODE_PREPARE, .call = call, .count = count, .args = args});
+}
+
+kiln_status kiln_inspect(kiln_queue *queue, const kiln_kernel *kernel, const kiln_call *call,
+                         size_t count, const kiln_arg *args, kiln_detail detail, kiln_code **code) {
+    if (!code)
+        return kl_refuse("the place for the code is NULL");
+    *code = NULL;
+    if (detail != KILN_DETAIL_SOURCE && detail != KILN_DETAIL_COMPILED)
+        return kl_refuse("%d is no kiln_detail", (int)detail);
+    kiln_status status = execute(kernel, (kl_request){.queue = queue,
+                                                      .mode = KL_MODE_INSPECT,
+                                                      .call = call,
+                                                      .count = count,
+                                                      .args = args,
+                                                      .detail = detail,
+                                                      .code = code});
+    if (status != KILN_OK) {
+        kiln_code_free(*code);
+        *code = NULL;
+    }
+    return status;
+}

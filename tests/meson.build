@@ -1,0 +1,6 @@
+subdir('support')
+
+foreach area : ['base', 'lang', 'gen', 'prelude', 'kernels', 'array', 'expr', 'raw', 'cuda', 'cpu',
+                'cache', 'cli', 'fuzz']
+  subdir(area)
+endforeach
