@@ -45,7 +45,7 @@ kiln_static_dep = declare_dependency(
 subdir('tools/cli')
 
 # The real CUDA headers, which only tests, examples and the benchmark use.
-cuda_include = get_option('cuda_include')
+cuda_include = get_option('toolkit_include')
 cuda_headers = cuda_include == '' ? disabler() : declare_dependency(
   compile_args: ['-isystem', cuda_include])
 
