@@ -5,6 +5,7 @@
 #include "base/view.h"
 #include "queue/queue.h"
 
+/* One made on the stack with no storage may be given to kiln_array_assign and kiln_run. */
 struct kiln_array {
     kl_view view; /* its extent is known to be valid */
     kiln_queue *queue;

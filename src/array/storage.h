@@ -1,0 +1,47 @@
+/* The memory behind arrays, and the checks that every array function starts with. */
+#ifndef KL_ARRAY_STORAGE_H
+#define KL_ARRAY_STORAGE_H
+
+#include "array/array.h"
+#include "base/dtype.h"
+
+typedef struct kl_storage {
+    atomic_size_t references; /* one for each array */
+    kl_extent extent;         /* what a view may reach */
+    void *allocation;         /* the back end's; NULL for borrowed memory and for none */
+    /* Ends the loan of borrowed memory, where the lender wants to know. */
+    void (*give_back)(kiln_queue *queue, void *loan);
+    void *loan;
+} kl_storage;
+
+/* Clears `*result`, and refuses a NULL `result` or a NULL `origin`, which `name` describes. */
+kiln_status kl_array_begin(const void *origin, const char *name, kiln_array **result);
+/* Passes `status` on, having freed and cleared `*array` if it is a failure. */
+kiln_status kl_array_finish(kiln_status status, kiln_array **array);
+
+kiln_status kl_array_check_dtype(kiln_dtype dtype);
+/* Refuses an architecture queue. */
+kiln_status kl_array_check_queue(const kiln_queue *queue);
+/* Refuses a NULL array, and one that cannot be read or, if `written`, written. */
+kiln_status kl_array_check_access(const kiln_array *array, bool written);
+kiln_status kl_array_check_alignment(const kl_view *view);
+/* The size of the elements, packed. */
+kiln_status kl_array_bytes(const kl_view *view, size_t *bytes);
+
+/* A new array over `view`, which lies within the storage of `source`. */
+kiln_status kl_array_share(const kiln_array *source, const kl_view *view, kiln_array **array);
+
+/* The address `elements` from the view's first. */
+static inline char *kl_view_at(const kl_view *view, int64_t elements) {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): data may be NULL, and `elements` unchecked */
+    return (char *)((uintptr_t)view->data + (uintptr_t)elements * kiln_dtype_size(view->dtype));
+}
+
+/* What a complex number or a vector is made of; any other dtype is its own part. */
+static inline kiln_dtype kl_dtype_part(kiln_dtype dtype) {
+    if (kl_dtype_kind(dtype) == KL_KIND_COMPLEX)
+        return dtype == KILN_COMPLEX64 ? KILN_FLOAT32 : KILN_FLOAT64;
+    return kl_dtype_kind(dtype) == KL_KIND_VECTOR ? kl_dtype_lane(dtype) : dtype;
+}
+
+#endif

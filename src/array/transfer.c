@@ -1,0 +1,137 @@
+/* Elements to and from the host. */
+#include "array/layout.h"
+#include "base/scalar.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A strided view that spans no more than this is fetched whole, which saves compiling a kernel. */
+enum { MOST_GATHERED_BYTES = 1 << 20 };
+
+static kiln_status check_buffer(const kl_view *view, const void *host, size_t given) {
+    size_t bytes;
+    KL_TRY(kl_array_bytes(view, &bytes));
+    if (given != bytes)
+        return kl_refuse("the host buffer has %zu bytes, but shape %s of %s has %zu", given,
+                         kl_shape_text(&view->shape).text, kl_dtype_label(view->dtype).text, bytes);
+    return host || !bytes ? KILN_OK : kl_refuse("the host buffer is NULL");
+}
+
+kiln_status kiln_array_upload(kiln_array *array, const void *host, size_t bytes) {
+    KL_TRY(kl_array_check_access(array, true));
+    KL_TRY(check_buffer(&array->view, host, bytes));
+    if (!bytes)
+        return KILN_OK;
+    if (kl_view_is_contiguous(&array->view))
+        return KL_BACKEND(array->queue, upload, array->view.data, host, bytes);
+    const kl_shape *shape = &array->view.shape;
+    kiln_array *packed;
+    KL_TRY(kiln_array_empty(array->queue, array->view.dtype, shape->ndim, shape->lengths, &packed));
+    kiln_status status = KL_BACKEND(array->queue, upload, packed->view.data, host, bytes);
+    if (status == KILN_OK)
+        status = kiln_array_assign(array, packed);
+    kiln_array_free(packed);
+    return status;
+}
+
+/* Packs the elements of a view of host memory. */
+static void gather(const kl_view *view, char *packed) {
+    size_t size = kiln_dtype_size(view->dtype);
+    int64_t index[KILN_MAX_DIMS] = {0}, offset = 0;
+    for (int64_t left = kl_shape_size(&view->shape); left > 0; left--, packed += size) {
+        memcpy(packed, view->data + offset * (int64_t)size, size);
+        int axis = view->shape.ndim - 1;
+        for (; axis >= 0 && index[axis] == view->shape.lengths[axis] - 1; axis--) {
+            offset -= index[axis] * view->strides[axis];
+            index[axis] = 0;
+        }
+        if (axis >= 0) {
+            index[axis]++;
+            offset += view->strides[axis];
+        }
+    }
+}
+
+static kiln_status download_and_gather(const kiln_array *array, kl_extent extent, void *host) {
+    size_t span = extent.end - extent.first, before = (uintptr_t)array->view.data - extent.first;
+    char *fetched = malloc(span);
+    if (!fetched)
+        return kl_out_of_memory();
+    kiln_status status =
+        KL_BACKEND(array->queue, download, fetched, array->view.data - before, span);
+    kl_view view = array->view;
+    view.data = fetched + before;
+    if (status == KILN_OK)
+        gather(&view, host);
+    free(fetched);
+    return status;
+}
+
+kiln_status kiln_array_download(const kiln_array *array, void *host, size_t bytes) {
+    KL_TRY(kl_array_check_access(array, false));
+    KL_TRY(check_buffer(&array->view, host, bytes));
+    if (!bytes)
+        return KILN_OK;
+    if (kl_view_is_contiguous(&array->view))
+        return KL_BACKEND(array->queue, download, host, array->view.data, bytes);
+    kl_extent extent;
+    if (kl_view_extent(&array->view, &extent) && extent.end - extent.first <= MOST_GATHERED_BYTES)
+        return download_and_gather(array, extent, host);
+    kiln_array *packed;
+    KL_TRY(kiln_array_copy(array, &packed));
+    kiln_status status = KL_BACKEND(array->queue, download, host, packed->view.data, bytes);
+    kiln_array_free(packed);
+    return status;
+}
+
+kiln_status kiln_array_from_host(kiln_queue *queue, kiln_dtype dtype, int ndim,
+                                 const int64_t *shape, const void *host, kiln_array **array) {
+    KL_TRY(kiln_array_empty(queue, dtype, ndim, shape, array));
+    size_t bytes = (size_t)kiln_array_size(*array) * kiln_dtype_size(dtype);
+    return kl_array_finish(kiln_array_upload(*array, host, bytes), array);
+}
+
+static kiln_status locate(const kl_view *view, int ndim, const int64_t *index, char **element) {
+    if (ndim != view->shape.ndim)
+        return kl_refuse("an element of shape %s takes %d indices, but %d were given",
+                         kl_shape_text(&view->shape).text, view->shape.ndim, ndim);
+    if (ndim && !index)
+        return kl_refuse("the indices are NULL");
+    int64_t offset = 0;
+    for (int axis = 0; axis < ndim; axis++) {
+        int64_t place;
+        KL_TRY(kl_layout_index(&view->shape, axis, index[axis], &place));
+        offset += place * view->strides[axis];
+    }
+    *element = kl_view_at(view, offset);
+    return KILN_OK;
+}
+
+kiln_status kiln_array_get(const kiln_array *array, int ndim, const int64_t *index,
+                           kiln_arg result) {
+    char *element;
+    KL_TRY(kl_array_check_access(array, false));
+    KL_TRY(locate(&array->view, ndim, index, &element));
+    kiln_dtype dtype = array->view.dtype;
+    if (result.kind != KILN_ARG_HOST || !result.as.host)
+        return kl_refuse("the result must be a KILN_HOST of a variable");
+    if (!kl_dtype_accepts(dtype, result.dtype))
+        return kl_refuse("the result is %s, but the array is %s; pass a variable of that type",
+                         kl_dtype_label(result.dtype).text, kl_dtype_label(dtype).text);
+    return KL_BACKEND(array->queue, download, result.as.host, element, kiln_dtype_size(dtype));
+}
+
+kiln_status kiln_array_set(kiln_array *array, int ndim, const int64_t *index, kiln_arg value) {
+    char *element;
+    KL_TRY(kl_array_check_access(array, true));
+    KL_TRY(locate(&array->view, ndim, index, &element));
+    size_t size = kiln_dtype_size(array->view.dtype);
+    void *bytes = malloc(size);
+    if (!bytes)
+        return kl_out_of_memory();
+    kiln_status status = kl_scalar_store(&value, array->view.dtype, "the value", bytes);
+    if (status == KILN_OK)
+        status = KL_BACKEND(array->queue, upload, element, bytes, size);
+    free(bytes);
+    return status;
+}
