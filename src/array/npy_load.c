@@ -1,0 +1,126 @@
+/* Reading .npy files. */
+#include "array/layout.h"
+#include "array/npy_header.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static kiln_status cut_short(size_t held, size_t needed) {
+    return kl_fail(KILN_ERROR_FILE,
+                   "it is cut short: it has %zu bytes of data, of the %zu that its "
+                   "header announces",
+                   held, needed);
+}
+
+static kiln_status system_error(void) {
+    return errno == ENOMEM ? kl_out_of_memory() : kl_fail(KILN_ERROR_FILE, "%s", strerror(errno));
+}
+
+/* Swaps big-endian numbers, and makes each bool 0 or 1, as C++ assumes it is. */
+static void make_native(const kl_npy_header *header, char *piece, size_t bytes) {
+    if (header->dtype == KILN_BOOL)
+        for (size_t at = 0; at < bytes; at++)
+            piece[at] = (char)(piece[at] != 0);
+    if (!header->big_endian || !kl_dtype_is_number(header->dtype))
+        return;
+    size_t size = kiln_dtype_size(kl_dtype_part(header->dtype));
+    for (char *number = piece; number < piece + bytes; number += size)
+        for (char *low = number, *high = number + size - 1; low < high; low++, high--) {
+            char byte = *low;
+            *low = *high;
+            *high = byte;
+        }
+}
+
+/* The elements, in the file's order. */
+typedef struct payload {
+    FILE *file;
+    kl_npy_header header;
+    size_t bytes;
+    size_t piece_bytes;
+    char *piece;
+} payload;
+
+static kiln_status read_piece(const payload *data, size_t done, size_t *count) {
+    size_t wanted = data->bytes - done < data->piece_bytes ? data->bytes - done : data->piece_bytes;
+    *count = fread(data->piece, 1, wanted, data->file);
+    if (*count < wanted)
+        return ferror(data->file) ? system_error() : cut_short(done + *count, data->bytes);
+    make_native(&data->header, data->piece, *count);
+    return KILN_OK;
+}
+
+static kiln_status load_regular(kiln_queue *queue, const payload *data, off_t file_bytes,
+                                kiln_array **array) {
+    off_t held = file_bytes - ftello(data->file);
+    if (held < (off_t)data->bytes)
+        return cut_short(held > 0 ? (size_t)held : 0, data->bytes);
+    const kl_shape *shape = &data->header.shape;
+    KL_TRY(kiln_array_empty(queue, data->header.dtype, shape->ndim, shape->lengths, array));
+    for (size_t done = 0, count; done < data->bytes; done += count) {
+        KL_TRY(read_piece(data, done, &count));
+        KL_TRY(KL_BACKEND(queue, upload, (*array)->view.data + done, data->piece, count));
+    }
+    return KILN_OK;
+}
+
+/* A pipe has no size to check the header against, so memory grows only as its data arrives. */
+static kiln_status load_stream(kiln_queue *queue, const payload *data, kiln_array **array) {
+    kl_text all = {0};
+    kiln_status status = KILN_OK;
+    for (size_t count; status == KILN_OK && all.length < data->bytes;) {
+        status = read_piece(data, all.length, &count);
+        kl_text_append(&all, data->piece, count);
+        if (all.failed)
+            status = kl_out_of_memory();
+    }
+    const kl_shape *shape = &data->header.shape;
+    if (status == KILN_OK)
+        status = kiln_array_from_host(queue, data->header.dtype, shape->ndim, shape->lengths,
+                                      all.data, array);
+    kl_text_free(&all);
+    return status;
+}
+
+static void use_fortran_strides(kl_view *view) {
+    kl_view reversed = kl_layout_reversed(view);
+    kl_shape_c_strides(&reversed.shape, reversed.strides);
+    *view = kl_layout_reversed(&reversed);
+}
+
+static kiln_status load_file(kiln_queue *queue, FILE *file, kiln_array **array) {
+    struct stat about;
+    if (fstat(fileno(file), &about) != 0)
+        return system_error();
+    if (S_ISDIR(about.st_mode))
+        return kl_fail(KILN_ERROR_FILE, "it is a directory");
+    payload data = {.file = file};
+    KL_TRY(kl_npy_header_read(file, &data.header));
+    kl_view view = {.dtype = data.header.dtype, .shape = data.header.shape};
+    if (kl_array_bytes(&view, &data.bytes) != KILN_OK)
+        return KILN_ERROR_FILE;
+    data.piece_bytes = data.bytes < KL_NPY_PIECE_BYTES ? data.bytes : KL_NPY_PIECE_BYTES;
+    data.piece = malloc(data.piece_bytes + 1);
+    if (!data.piece)
+        return kl_out_of_memory();
+    kiln_status status = S_ISREG(about.st_mode) ? load_regular(queue, &data, about.st_size, array)
+                                                : load_stream(queue, &data, array);
+    free(data.piece);
+    if (status == KILN_OK && data.header.fortran_order)
+        use_fortran_strides(&(*array)->view);
+    return kl_array_finish(status, array);
+}
+
+kiln_status kiln_array_load(kiln_queue *queue, const char *path, kiln_array **array) {
+    KL_TRY(kl_array_begin(queue, "queue", array));
+    if (!path)
+        return kl_refuse("the path is NULL");
+    FILE *file = fopen(path, "rbe");
+    kiln_status status = file ? load_file(queue, file, array) : system_error();
+    if (file)
+        fclose(file);
+    return status == KILN_OK ? KILN_OK
+                             : kl_fail(status, "cannot load '%.2000s': %s", path, kiln_error());
+}
