@@ -1,0 +1,283 @@
+/* From a source to a cubin, or to PTX for a GPU that NVRTC does not know. */
+#include "backend/cuda/compiler.h"
+#include "backend/cuda/queue.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_WITH_MINIMAL = 12040, FIRST_WITH_OWN_CACHE = 12090, MOST_OWN_OPTIONS = 12 };
+
+typedef struct compilation {
+    const kl_cuda_queue *queue;
+    const kl_source *source;
+    const char *dump_path;
+    unsigned flags;
+    kl_binary *binary;
+
+    kl_arena arena;
+    kl_nvrtc *nvrtc;
+    kl_nvrtc_program program;
+    const char *file;
+    kl_strings options;
+    char *log;
+} compilation;
+
+static bool starts_with(const char *text, const char *prefix) {
+    return !strncmp(text, prefix, strlen(prefix));
+}
+
+static bool any_starts_with(kl_strings list, const char *prefix) {
+    for (size_t k = 0; k < list.count; k++)
+        if (starts_with(list.items[k], prefix))
+            return true;
+    return false;
+}
+
+/* --minimal leaves out textures and the device runtime, which a real header may rely on. */
+static bool can_be_minimal(const kl_unit *unit) {
+    static const char *const left_out[] = {"tex1D",      "tex2D",       "tex3D",
+                                           "texCubemap", "surf1D",      "surf2D",
+                                           "surf3D",     "surfCubemap", "cuda"};
+    for (size_t k = 0; k < KL_COUNT(left_out); k++)
+        if (any_starts_with(unit->mentioned, left_out[k]))
+            return false;
+    kl_strings empty = kl_source_empty_headers(KL_DIALECT_CUDA);
+    size_t harmless = 0;
+    for (size_t k = 0; k < empty.count; k++)
+        harmless += kl_strings_has(&unit->included, empty.items[k]);
+    return harmless == unit->included.count;
+}
+
+static void add(compilation *job, const char *option) {
+    job->options.items[job->options.count++] = option;
+}
+
+static kiln_status add_architecture(compilation *job) {
+    const kl_device *device = &job->queue->base.device;
+    int chosen;
+    KL_TRY(kl_nvrtc_choose(job->nvrtc, device->architecture, device->runs, &chosen));
+    bool machine_code = chosen == device->architecture || job->flags & KL_COMPILE_FACTS;
+    add(job, kl_arena_printf(&job->arena, "-arch=%s_%d", machine_code ? "sm" : "compute", chosen));
+    return KILN_OK;
+}
+
+static void add_includes(compilation *job) {
+    kl_strings folders = job->source->unit->include_dirs;
+    for (size_t k = 0; k < folders.count; k++)
+        add(job, kl_arena_printf(&job->arena, "-I%s", folders.items[k]));
+    const char *toolkit = job->queue->toolkit.include;
+    if (toolkit) {
+        add(job, kl_arena_printf(&job->arena, "-I%s", toolkit));
+        add(job, kl_arena_printf(&job->arena, "-I%s/cccl", toolkit)); /* CUB, from CUDA 13 */
+    }
+}
+
+static kiln_status choose_options(compilation *job) {
+    const kl_unit *unit = job->source->unit;
+    kl_strings given = unit->compiler_options;
+    size_t most = MOST_OWN_OPTIONS + unit->include_dirs.count + given.count;
+    job->options.items = (const char **)kl_arena_alloc(&job->arena, most * sizeof(char *));
+    if (!job->options.items)
+        return kl_out_of_memory();
+
+    if (!any_starts_with(given, "-arch") && !any_starts_with(given, "--gpu-architecture"))
+        KL_TRY(add_architecture(job));
+    if (!any_starts_with(given, "-std") && !any_starts_with(given, "--std"))
+        add(job, "-std=c++17");
+    add(job, "-default-device");
+    add(job, "--modify-stack-limit=false");
+    if (job->nvrtc->version >= FIRST_WITH_MINIMAL && can_be_minimal(unit))
+        add(job, "--minimal");
+    if (job->nvrtc->version >= FIRST_WITH_OWN_CACHE)
+        add(job, "--no-cache"); /* that cache would start the driver */
+    if (job->dump_path)
+        add(job, "-lineinfo");
+    if (job->flags & KL_COMPILE_DETAILS)
+        add(job, "--ptxas-options=-v");
+    add_includes(job);
+    /* To nvcc, -O2 and its like concern host code only; NVRTC does not know them. */
+    for (size_t k = 0; k < given.count; k++)
+        if (!starts_with(given.items[k], "-O") || strlen(given.items[k]) != 3)
+            add(job, given.items[k]);
+    return job->arena.failed ? kl_out_of_memory() : KILN_OK;
+}
+
+static kiln_status check(unsigned result, const char *action) {
+    if (result == KL_NVRTC_ERROR_OUT_OF_MEMORY)
+        return kl_out_of_memory();
+    if (result)
+        return kl_fail(KILN_ERROR_COMPILE, "NVRTC failed to %s (error %u)", action, result);
+    return KILN_OK;
+}
+
+static kiln_status create_program(compilation *job) {
+    const kl_source *source = job->source;
+    /* Under a bare name, #include "x.h" would find headers that the cache key does not cover. */
+    job->file = job->dump_path ? job->dump_path
+                               : kl_arena_printf(&job->arena, "<kiln>/%s.cu", source->unit->name);
+    kl_strings headers = kl_source_empty_headers(KL_DIALECT_CUDA);
+    const char **texts =
+        (const char **)kl_arena_alloc(&job->arena, (headers.count + 1) * sizeof *texts);
+    if (!job->file || !texts)
+        return kl_out_of_memory();
+    for (size_t k = 0; k < headers.count; k++)
+        texts[k] = "";
+    KL_TRY(check(job->nvrtc->nvrtcCreateProgram(&job->program, source->text.data, job->file,
+                                                (int)headers.count, texts, headers.items),
+                 "take the source"));
+    for (size_t k = 0; k < source->symbols.count; k++)
+        KL_TRY(check(job->nvrtc->nvrtcAddNameExpression(job->program, source->symbols.items[k]),
+                     "take a name"));
+    return KILN_OK;
+}
+
+typedef unsigned size_getter(kl_nvrtc_program program, size_t *size);
+typedef unsigned bytes_getter(kl_nvrtc_program program, char *bytes);
+
+/* Leaves `bytes` NULL where the program has no such output. */
+static kiln_status fetch(const compilation *job, size_getter *get_size, bytes_getter *get_bytes,
+                         char **bytes, size_t *size) {
+    KL_TRY(check(get_size(job->program, size), "measure its output"));
+    if (!*size)
+        return KILN_OK;
+    *bytes = calloc(*size + 1, 1);
+    if (!*bytes)
+        return kl_out_of_memory();
+    return check(get_bytes(job->program, *bytes), "hand over its output");
+}
+
+static kiln_status explain_failure(const compilation *job, unsigned result) {
+    const kl_toolkit *toolkit = &job->queue->toolkit;
+    const char *log = job->log ? job->log : "";
+    if (result == KL_NVRTC_ERROR_INVALID_OPTION)
+        return kl_fail(KILN_ERROR_COMPILE, "NVRTC %d.%d refuses a compiler option: %.*s",
+                       KL_CUDA_VERSION_PARTS(job->nvrtc->version), (int)strcspn(log, "\n"), log);
+    if (result == KL_NVRTC_ERROR_BUILTIN_OPERATION_FAILURE)
+        return kl_fail(KILN_ERROR_UNAVAILABLE,
+                       "NVRTC cannot load libnvrtc-builtins.so.%d.%d, which belongs beside %s; "
+                       "reinstall it",
+                       KL_CUDA_VERSION_PARTS(job->nvrtc->version), toolkit->library);
+    if (result == KL_NVRTC_ERROR_OUT_OF_MEMORY || !*log)
+        return check(result, "compile");
+    kiln_status status = kl_source_diagnose(job->source, job->file, log);
+    if (!toolkit->include && strstr(log, "open source file \"cuda"))
+        return kl_fail(status,
+                       "%s\nCUDA's headers were not found beside %s; install them (conda: "
+                       "cuda-cudart-dev), or name a full toolkit in CUDA_HOME",
+                       kiln_error(), toolkit->library);
+    return status;
+}
+
+static kiln_status lower_symbols(const compilation *job) {
+    kl_text names = {0};
+    kl_strings symbols = job->source->symbols;
+    for (size_t k = 0; k < symbols.count; k++) {
+        const char *name = NULL;
+        if (job->nvrtc->nvrtcGetLoweredName(job->program, symbols.items[k], &name) || !name) {
+            kl_text_free(&names);
+            return kl_fail(KILN_ERROR_COMPILE, "`%s` names no kernel or variable of the source",
+                           symbols.items[k]);
+        }
+        kl_text_printf(&names, "%s\n", name);
+    }
+    return kl_text_finish(&names, &job->binary->symbols);
+}
+
+/* The number that stands before `unit` in the line at `line`; 0 if the line has none. */
+static int32_t figure(const char *line, const char *unit) {
+    const char *at = line ? memmem(line, strcspn(line, "\n"), unit, strlen(unit)) : NULL;
+    if (!at)
+        return 0;
+    while (at > line && at[-1] >= '0' && at[-1] <= '9')
+        at--;
+    return (int32_t)strtol(at, NULL, 10);
+}
+
+/* ptxas -v reports on every function; the entry's lines follow a heading with its name. */
+static kiln_status read_resource_use(compilation *job) {
+    kl_binary *binary = job->binary;
+    const char *heading = kl_arena_printf(&job->arena, "Function properties for %.*s\n",
+                                          (int)strcspn(binary->symbols, "\n"), binary->symbols);
+    if (!heading)
+        return kl_out_of_memory();
+    const char *frame = job->log ? strstr(job->log, heading) : NULL;
+    if (!frame)
+        return KILN_OK;
+    frame += strlen(heading);
+    binary->stack_bytes = figure(frame, " bytes stack frame");
+    binary->spill_bytes =
+        figure(frame, " bytes spill stores") + figure(frame, " bytes spill loads");
+    const char *used = strstr(frame, "Used ");
+    binary->registers = figure(used, " registers");
+    binary->shared_bytes = figure(used, " bytes smem");
+    return KILN_OK;
+}
+
+static kiln_status collect_binary(compilation *job) {
+    const kl_nvrtc *nvrtc = job->nvrtc;
+    kl_binary *binary = job->binary;
+    KL_TRY(fetch(job, nvrtc->nvrtcGetCUBINSize, nvrtc->nvrtcGetCUBIN, &binary->image,
+                 &binary->image_size));
+    if (!binary->image)
+        KL_TRY(fetch(job, nvrtc->nvrtcGetPTXSize, nvrtc->nvrtcGetPTX, &binary->image,
+                     &binary->image_size));
+    if (!binary->image)
+        return kl_fail(KILN_ERROR_COMPILE,
+                       "with these compiler options NVRTC makes neither machine code nor PTX");
+    KL_TRY(lower_symbols(job));
+    if (!(job->flags & KL_COMPILE_DETAILS))
+        return KILN_OK;
+    size_t size;
+    KL_TRY(fetch(job, nvrtc->nvrtcGetPTXSize, nvrtc->nvrtcGetPTX, &binary->ptx, &size));
+    return read_resource_use(job);
+}
+
+static kiln_status build(compilation *job) {
+    kl_nvrtc *nvrtc = job->nvrtc;
+    KL_TRY(choose_options(job));
+    KL_TRY(create_program(job));
+    unsigned result =
+        kl_nvrtc_compile(nvrtc, job->program, (int)job->options.count, job->options.items);
+    size_t size;
+    KL_TRY(fetch(job, nvrtc->nvrtcGetProgramLogSize, nvrtc->nvrtcGetProgramLog, &job->log, &size));
+    return result ? explain_failure(job, result) : collect_binary(job);
+}
+
+static kiln_status build_and_tidy(kl_nvrtc *nvrtc, void *data) {
+    compilation *job = data;
+    job->nvrtc = nvrtc;
+    kiln_status status = build(job);
+    if (job->program)
+        nvrtc->nvrtcDestroyProgram(&job->program);
+    free(job->log);
+    kl_arena_free(&job->arena);
+    return status;
+}
+
+kiln_status kl_cuda_compile(kl_backend *backend, const kl_source *source, const char *dump_path,
+                            unsigned flags, kl_binary *binary) {
+    *binary = (kl_binary){0};
+    if (backend->device.runs && kl_driver.forked)
+        return kl_cuda_refuse_child();
+    compilation job = {.queue = kl_cuda_queue_of(backend),
+                       .source = source,
+                       .dump_path = dump_path,
+                       .flags = flags,
+                       .binary = binary};
+    kiln_status status = kl_nvrtc_run(&job.queue->toolkit, build_and_tidy, &job);
+    if (status) {
+        kl_binary_free(binary);
+        *binary = (kl_binary){0};
+    }
+    return status;
+}
+
+kiln_status kl_cuda_identify(kl_backend *backend, kl_text *target, kl_text *compiler) {
+    if (backend->device.runs && kl_driver.forked)
+        return kl_cuda_refuse_child();
+    const kl_toolkit *toolkit = &kl_cuda_queue_of(backend)->toolkit;
+    kl_text_printf(target, "sm_%d", backend->device.architecture);
+    if (toolkit->library)
+        kl_text_add(compiler, toolkit->identity);
+    return target->failed || compiler->failed ? kl_out_of_memory() : KILN_OK;
+}

@@ -1,0 +1,226 @@
+/* Allocation and copies, in the order of the queue's stream. */
+#include "backend/cuda/queue.h"
+
+#include <stdlib.h>
+#include <utlist.h>
+
+typedef struct kl_cuda_block {
+    struct kl_cuda_block *next;
+    kl_cu_address address;
+} kl_cuda_block;
+
+static bool remember(kl_cuda_queue *queue, kl_cuda_block **list, kl_cu_address address) {
+    kl_cuda_block *block = malloc(sizeof *block);
+    if (!block)
+        return false;
+    block->address = address;
+    pthread_mutex_lock(&queue->lock);
+    LL_PREPEND(*list, block);
+    queue->has_blocks = true;
+    pthread_mutex_unlock(&queue->lock);
+    return true;
+}
+
+/* Whether a capture allocated `address`, which is then forgotten. */
+static bool take_graph_block(kl_cuda_queue *queue, kl_cu_address address) {
+    if (!queue->has_blocks)
+        return false;
+    kl_cuda_block *block;
+    pthread_mutex_lock(&queue->lock);
+    LL_SEARCH_SCALAR(queue->graph_blocks, block, address, address);
+    bool found = block != NULL;
+    if (found)
+        LL_DELETE(queue->graph_blocks, block);
+    pthread_mutex_unlock(&queue->lock);
+    free(block);
+    return found;
+}
+
+static void free_list(kl_cuda_block *list) {
+    kl_cuda_block *block, *next;
+    LL_FOREACH_SAFE(list, block, next) {
+        free(block);
+    }
+}
+
+static void free_on_stream(const kl_cuda_queue *queue, kl_cu_address address) {
+    if (queue->context->pool) {
+        kl_driver.cuMemFreeAsync(address, queue->stream);
+    } else {
+        kl_driver.cuStreamSynchronize(queue->stream);
+        kl_driver.cuMemFree(address);
+    }
+}
+
+void kl_cuda_release_postponed(kl_cuda_queue *queue) {
+    if (!queue->has_blocks)
+        return;
+    pthread_mutex_lock(&queue->lock);
+    kl_cuda_block *postponed = queue->postponed_blocks;
+    queue->postponed_blocks = NULL;
+    queue->has_blocks = queue->graph_blocks != NULL;
+    pthread_mutex_unlock(&queue->lock);
+    for (const kl_cuda_block *block = postponed; block; block = block->next)
+        free_on_stream(queue, block->address);
+    free_list(postponed);
+}
+
+void kl_cuda_forget_blocks(kl_cuda_queue *queue) {
+    free_list(queue->graph_blocks);
+    free_list(queue->postponed_blocks);
+}
+
+static kl_cu_result allocate_on_stream(const kl_cuda_queue *queue, size_t bytes, bool capturing,
+                                       kl_cu_address *address) {
+    kl_cu_pool pool = queue->context->pool;
+    if (bytes > queue->memory_bytes)
+        return KL_CUDA_ERROR_OUT_OF_MEMORY;
+    if (!pool)
+        return kl_driver.cuMemAlloc(address, bytes);
+    kl_cu_result result = kl_driver.cuMemAllocFromPoolAsync(address, bytes, pool, queue->stream);
+    if (result != KL_CUDA_ERROR_OUT_OF_MEMORY || capturing)
+        return result;
+    /* The pool can give back only what the stream has finished with. */
+    result = kl_driver.cuStreamSynchronize(queue->stream);
+    if (!result)
+        result = kl_driver.cuMemPoolTrimTo(pool, 0);
+    if (!result)
+        result = kl_driver.cuMemAllocFromPoolAsync(address, bytes, pool, queue->stream);
+    /* A failed attempt may leave the pool holding all that it could get. */
+    if (result == KL_CUDA_ERROR_OUT_OF_MEMORY)
+        kl_driver.cuMemPoolTrimTo(pool, 0);
+    return result;
+}
+
+static kiln_status report_exhaustion(const kl_cuda_queue *queue, size_t bytes) {
+    size_t free_bytes = 0, total_bytes = 0;
+    KL_TRY(
+        kl_cuda_check(kl_driver.cuMemGetInfo(&free_bytes, &total_bytes), "allocate device memory"));
+    return kl_fail(KILN_ERROR_MEMORY,
+                   "out of device memory: %zu bytes were wanted, and %s has %zu MiB free of %zu; "
+                   "free some arrays, work in pieces, or see with nvidia-smi what else holds it",
+                   bytes, queue->base.device.name, free_bytes >> 20, total_bytes >> 20);
+}
+
+static kiln_status allocate_in_context(kl_cuda_queue *queue, size_t bytes, bool capturing,
+                                       void **memory) {
+    if (capturing && !queue->context->pool)
+        return kl_fail(KILN_ERROR_CAPTURE,
+                       "%s has no memory pools, so a call that allocates cannot be captured into "
+                       "a graph",
+                       queue->base.device.name);
+    if (!capturing)
+        kl_cuda_release_postponed(queue);
+    kl_cu_address address = 0;
+    kl_cu_result result = allocate_on_stream(queue, bytes ? bytes : 1, capturing, &address);
+    if (result == KL_CUDA_ERROR_OUT_OF_MEMORY)
+        return report_exhaustion(queue, bytes);
+    KL_TRY(kl_cuda_check(result, "allocate device memory"));
+    if (capturing && !remember(queue, &queue->graph_blocks, address)) {
+        free_on_stream(queue, address);
+        return kl_out_of_memory();
+    }
+    *memory = (void *)(uintptr_t)address;
+    return KILN_OK;
+}
+
+kiln_status kl_cuda_allocate(kl_backend *backend, size_t bytes, void **memory) {
+    kl_cuda_queue *queue = kl_cuda_queue_of(backend);
+    kl_cuda_visit visit;
+    bool capturing;
+    *memory = NULL;
+    kl_cu_result result = kl_cuda_enter_stream(queue, &visit, &capturing);
+    if (result)
+        return kl_cuda_finish(&visit, result, "allocate device memory");
+    kiln_status status = allocate_in_context(queue, bytes, capturing, memory);
+    kl_cuda_leave(&visit);
+    return status;
+}
+
+void kl_cuda_release(kl_backend *backend, void *memory) {
+    if (!memory)
+        return;
+    kl_cuda_queue *queue = kl_cuda_queue_of(backend);
+    kl_cu_address address = (uintptr_t)memory;
+    kl_cuda_visit visit;
+    bool capturing;
+    if (!kl_cuda_enter_stream(queue, &visit, &capturing) || capturing) {
+        if (take_graph_block(queue, address) || !capturing)
+            free_on_stream(queue, address);
+        else
+            remember(queue, &queue->postponed_blocks, address);
+    }
+    kl_cuda_leave(&visit);
+}
+
+kiln_status kl_cuda_allocate_mapped(kl_backend *backend, size_t bytes, void **memory) {
+    kl_cuda_visit visit;
+    *memory = NULL;
+    kl_cu_result result = kl_cuda_enter(kl_cuda_queue_of(backend)->context, &visit);
+    if (!result)
+        result = kl_driver.cuMemHostAlloc(
+            memory, bytes ? bytes : 1, KL_CU_MEMHOSTALLOC_PORTABLE | KL_CU_MEMHOSTALLOC_DEVICEMAP);
+    kiln_status status = kl_cuda_finish(&visit, result, "allocate pinned host memory");
+    if (status == KILN_ERROR_MEMORY)
+        return kl_fail(status, "out of pinned host memory: %zu bytes were wanted", bytes);
+    return status;
+}
+
+void kl_cuda_release_mapped(kl_backend *backend, void *memory) {
+    if (!memory)
+        return;
+    kl_cuda_visit visit;
+    if (!kl_cuda_enter(kl_cuda_queue_of(backend)->context, &visit))
+        kl_driver.cuMemFreeHost(memory);
+    kl_cuda_leave(&visit);
+}
+
+kiln_status kl_cuda_zero(kl_backend *backend, void *memory, size_t bytes) {
+    kl_cuda_queue *queue = kl_cuda_queue_of(backend);
+    kl_cuda_visit visit;
+    bool capturing;
+    kl_cu_result result = kl_cuda_enter_stream(queue, &visit, &capturing);
+    if (!result && bytes)
+        result = kl_driver.cuMemsetD8Async((uintptr_t)memory, 0, bytes, queue->stream);
+    return kl_cuda_finish(&visit, result, "zero device memory");
+}
+
+static kl_cu_result copy_on_stream(const kl_cuda_queue *queue, void *to, const void *from,
+                                   size_t bytes) {
+    if (!bytes)
+        return 0;
+    return kl_driver.cuMemcpyAsync((uintptr_t)to, (uintptr_t)from, bytes, queue->stream);
+}
+
+kiln_status kl_cuda_copy(kl_backend *backend, void *to, const void *from, size_t bytes) {
+    kl_cuda_queue *queue = kl_cuda_queue_of(backend);
+    kl_cuda_visit visit;
+    bool capturing;
+    kl_cu_result result = kl_cuda_enter_stream(queue, &visit, &capturing);
+    if (!result)
+        result = copy_on_stream(queue, to, from, bytes);
+    return kl_cuda_finish(&visit, result, "copy device memory");
+}
+
+kiln_status kl_cuda_upload(kl_backend *backend, void *memory, const void *host, size_t bytes) {
+    static const char action[] = "copy from the host to the GPU";
+    kl_cuda_queue *queue = kl_cuda_queue_of(backend);
+    kl_cuda_visit visit;
+    KL_TRY(kl_cuda_enter_uncaptured(queue, &visit, action));
+    kl_cu_result result = copy_on_stream(queue, memory, host, bytes);
+    /* The driver has read pageable memory when it returns; other kinds, the GPU reads later. */
+    if (!result && bytes && !kl_cuda_is_pageable(host))
+        result = kl_driver.cuStreamSynchronize(queue->stream);
+    return kl_cuda_finish(&visit, result, action);
+}
+
+kiln_status kl_cuda_download(kl_backend *backend, void *host, const void *memory, size_t bytes) {
+    static const char action[] = "copy from the GPU to the host";
+    kl_cuda_queue *queue = kl_cuda_queue_of(backend);
+    kl_cuda_visit visit;
+    KL_TRY(kl_cuda_enter_uncaptured(queue, &visit, action));
+    kl_cu_result result = copy_on_stream(queue, host, memory, bytes);
+    if (!result)
+        result = kl_driver.cuStreamSynchronize(queue->stream);
+    return kl_cuda_finish(&visit, result, action);
+}

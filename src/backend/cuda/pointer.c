@@ -1,0 +1,114 @@
+/* What the application's addresses point to, and whether a GPU can reach it. */
+#include "backend/cuda/queue.h"
+
+/* All zeros for an address that the driver does not know. */
+typedef struct allocation {
+    unsigned type;
+    int device;
+    kl_cu_address start;
+    size_t bytes;
+    /* Only where every detail was asked for. */
+    unsigned managed;
+    kl_cu_context context;
+    kl_cu_pool pool;
+} allocation;
+
+enum { BASICS = 4, EVERY_DETAIL = 7 };
+
+static kl_cu_result look_up(uintptr_t address, unsigned count, allocation *found) {
+    *found = (allocation){0};
+    unsigned attributes[EVERY_DETAIL] = {
+        KL_CU_POINTER_ATTRIBUTE_MEMORY_TYPE,      KL_CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+        KL_CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, KL_CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+        KL_CU_POINTER_ATTRIBUTE_IS_MANAGED,       KL_CU_POINTER_ATTRIBUTE_CONTEXT,
+        KL_CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE};
+    void *values[EVERY_DETAIL] = {&found->type,    &found->device,  &found->start, &found->bytes,
+                                  &found->managed, &found->context, &found->pool};
+    return kl_driver.cuPointerGetAttributes(count, attributes, values, address);
+}
+
+bool kl_cuda_owns(uintptr_t address) {
+    allocation found;
+    return kl_cuda_in_use() && !look_up(address, EVERY_DETAIL, &found) &&
+           found.type == KL_CU_MEMORYTYPE_DEVICE && !found.managed;
+}
+
+bool kl_cuda_is_pageable(const void *host) {
+    allocation found;
+    return !look_up((uintptr_t)host, BASICS, &found) && !found.type;
+}
+
+static kiln_status check_reach(const kl_cuda_queue *queue, uintptr_t address,
+                               const allocation *found) {
+    const kl_device *device = &queue->base.device;
+    if (found->managed)
+        return KILN_OK;
+    if (found->type == KL_CU_MEMORYTYPE_DEVICE) {
+        unsigned access = 0;
+        if (found->device == device->ordinal ||
+            (!kl_driver.cuPointerGetAttribute(&access, KL_CU_POINTER_ATTRIBUTE_ACCESS_FLAGS,
+                                              address) &&
+             access))
+            return KILN_OK;
+        return kl_refuse("is memory of cuda:%d, which %s cannot reach; use a queue on that "
+                         "device, copy it over, or enable peer access",
+                         found->device, device->name);
+    }
+    kl_cu_address mapped = 0;
+    if (queue->reaches_pageable || (found->type &&
+                                    !kl_driver.cuPointerGetAttribute(
+                                        &mapped, KL_CU_POINTER_ATTRIBUTE_DEVICE_POINTER, address) &&
+                                    mapped == address))
+        return KILN_OK;
+    return kl_refuse("is host memory, which %s cannot reach, or was freed; copy it with "
+                     "kiln_array_from_host, or allocate it with cudaMalloc or cudaMallocHost",
+                     device->name);
+}
+
+/* One buffer can be made of several address reservations, or of several pinned ranges. */
+static bool may_continue(const allocation *found) {
+    return found->type == KL_CU_MEMORYTYPE_HOST || (!found->context && !found->pool);
+}
+
+static kiln_status check_in_context(const kl_cuda_queue *queue, kl_extent extent) {
+    static const char action[] = "ask the driver about it";
+    allocation found;
+    KL_TRY(kl_cuda_check(look_up(extent.first, EVERY_DETAIL, &found), action));
+    KL_TRY(check_reach(queue, extent.first, &found));
+    if (!found.type || !found.bytes)
+        return KILN_OK;
+    uintptr_t end = found.start + found.bytes;
+    while (end < extent.end && may_continue(&found)) {
+        KL_TRY(kl_cuda_check(look_up(end, EVERY_DETAIL, &found), action));
+        if (!found.type || !may_continue(&found) || found.start + found.bytes <= end)
+            break;
+        end = found.start + found.bytes;
+    }
+    if (end >= extent.end)
+        return KILN_OK;
+    return kl_refuse("runs past its allocation: it covers %zu bytes, and the allocation ends "
+                     "after %zu; check its length and dtype",
+                     (size_t)(extent.end - extent.first), (size_t)(end - extent.first));
+}
+
+kiln_status kl_cuda_check_memory(kl_backend *backend, kl_extent extent) {
+    const kl_cuda_queue *queue = kl_cuda_queue_of(backend);
+    if (extent.first == extent.end)
+        return KILN_OK;
+    if (!extent.first)
+        return kl_refuse("is a NULL pointer");
+    allocation found;
+    if (!kl_driver.forked && !look_up(extent.first, BASICS, &found) &&
+        found.type == KL_CU_MEMORYTYPE_DEVICE && found.device == backend->device.ordinal &&
+        extent.end <= found.start + found.bytes)
+        return KILN_OK;
+
+    kl_cuda_visit visit;
+    kl_cu_result result = kl_cuda_enter(queue->context, &visit);
+    kiln_status status = result ? KILN_OK : check_in_context(queue, extent);
+    kiln_status entry = kl_cuda_finish(&visit, result, "use the queue");
+    status = entry ? entry : status;
+    if (status && status != KILN_ERROR_ARGUMENT)
+        return kl_fail(status, "could not be checked: %s", kiln_error());
+    return status;
+}
