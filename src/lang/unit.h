@@ -35,6 +35,7 @@ typedef struct kl_unit {
     size_t define_count;
     kl_define *defines;
     uint64_t header_digest[2]; /* of the user's headers, nested ones too: paths and contents */
+    struct kl_lookup *lookups; /* every path tried for a header, the latest first */
 
     /* Sorted sets, over all the parts, the defines and the user's headers. */
     kl_strings mentioned; /* identifiers, those made by ## included */
@@ -52,6 +53,9 @@ kiln_status kl_unit_init(kl_unit *unit, const char *default_name, const char *pr
                          size_t part_count);
 /* Also right after a failed init. */
 void kl_unit_free(kl_unit *unit);
+
+/* Whether a compiler would still find the headers that `header_digest` describes. */
+bool kl_unit_headers_unchanged(const kl_unit *unit);
 
 bool kl_strings_has(const kl_strings *sorted, const char *name);
 

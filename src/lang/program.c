@@ -1,0 +1,204 @@
+/* Which parts each pattern has, and the order in which they are read. */
+#include "lang/signature.h"
+#include "lang/usage.h"
+
+enum {
+    FOLD_REQUIRED = KL_IN(SIGNATURE) | KL_IN(TYPE) | KL_IN(MAP) | KL_IN(COMBINE) | KL_IN(NEUTRAL),
+    FOLD_OPTIONAL = KL_IN(OUTPUTS) | KL_IN(POST)
+};
+
+static const struct {
+    const char *name;
+    const char *phrase;
+    kl_parts required, optional;
+    uint64_t flags;
+} patterns[] = {
+    [KL_ELEMENTWISE] = {"elementwise", "an elementwise kernel", KL_IN(SIGNATURE) | KL_IN(OPERATION),
+                        KL_IN(LOOP_PREP) | KL_IN(AFTER_LOOP), 0},
+    [KL_REDUCTION] = {"reduction", "a reduction", FOLD_REQUIRED, FOLD_OPTIONAL, 0},
+    [KL_SCAN] = {"scan", "a scan", FOLD_REQUIRED, FOLD_OPTIONAL | KL_IN(SEGMENT),
+                 KILN_SCAN_EXCLUSIVE},
+};
+
+typedef struct parser {
+    kl_program *program;
+    kl_reader reader;
+    kl_passage passages[KL_PART_COUNT];
+    bool exclusive;
+} parser;
+
+static const char *unless_blank(const char *text) {
+    if (!text)
+        return NULL;
+    const char *start = kl_skip_byte_order_mark(text);
+    return start[strspn(start, " \t\r\n\f\v")] ? text : NULL;
+}
+
+static void name_parts(kl_part *parts, const kl_program_text *text,
+                       const kiln_kernel_options *options) {
+    const char *const given[KL_PART_COUNT][2] = {
+        [KL_PART_SIGNATURE] = {"signature", text->signature},
+        [KL_PART_OUTPUTS] = {"outputs", options->outputs},
+        [KL_PART_TYPE] = {"type", text->type},
+        [KL_PART_LOOP_PREP] = {"loop_prep", options->loop_prep},
+        [KL_PART_OPERATION] = {"operation", text->operation},
+        [KL_PART_AFTER_LOOP] = {"after_loop", options->after_loop},
+        [KL_PART_MAP] = {"map", text->map},
+        [KL_PART_SEGMENT] = {"segment", options->segment},
+        [KL_PART_COMBINE] = {text->pattern == KL_SCAN ? "scan" : "reduce", text->combine},
+        [KL_PART_NEUTRAL] = {"neutral", text->neutral},
+        [KL_PART_POST] = {"post", options->post},
+    };
+    for (int id = 0; id < KL_PART_COUNT; id++)
+        parts[id] = (kl_part){.label = given[id][0], .text = unless_blank(given[id][1])};
+}
+
+static kiln_status check_options(const kl_program *program, const kiln_kernel_options *options) {
+    const char *phrase = patterns[program->pattern].phrase;
+    kl_parts allowed = patterns[program->pattern].required | patterns[program->pattern].optional;
+    for (int id = 0; id < KL_PART_COUNT; id++)
+        if (program->parts[id].text && !(allowed >> id & 1))
+            return kl_refuse("%s takes no `%s`", phrase, program->parts[id].label);
+    if (unless_blank(options->constants))
+        return kl_refuse("%s takes no `constants`, which are for raw kernels", phrase);
+    if (options->flags & ~(uint64_t)KILN_SCAN_EXCLUSIVE)
+        return kl_refuse("kiln_kernel_options.flags has a flag that kiln %s does not know",
+                         KILN_VERSION);
+    if (options->flags & ~patterns[program->pattern].flags)
+        return kl_refuse("%s cannot be exclusive: KILN_SCAN_EXCLUSIVE is for scans", phrase);
+    return KILN_OK;
+}
+
+static kiln_status trim_expression(kl_passage *passage) {
+    kl_tokens *tokens = &passage->tokens;
+    while (kl_at_is(tokens, tokens->count - 1, ";")) {
+        char *semicolon = &passage->code[tokens->items[--tokens->count].offset];
+        if (*semicolon == ';') /* and not in a header */
+            *semicolon = ' ';
+    }
+    KL_TRY(kl_tokens_pair(tokens, passage->part, KL_LENIENT));
+    for (size_t k = 0; k < tokens->count && !passage->conditional; k = kl_tokens_skip(tokens, k))
+        if (kl_at_in(tokens, k, "; return"))
+            return kl_token_error(passage->part, &tokens->items[k],
+                                  "`%s` is one expression; put statements in a function in the "
+                                  "preamble",
+                                  passage->part->label);
+    return KILN_OK;
+}
+
+static kiln_status read_part(parser *p, int id) {
+    kl_part *part = &p->program->parts[id];
+    kl_passage *passage = &p->passages[id];
+    if (part->text)
+        KL_TRY(kl_reader_add(&p->reader, part, passage));
+    if (part->text && (KL_EXPRESSION_PARTS >> id & 1))
+        KL_TRY(trim_expression(passage));
+    /* Statements may be all directives and comments; anything else needs a token. */
+    if (!passage->tokens.count && !(KL_STATEMENT_PARTS >> id & 1))
+        part->text = part->code = NULL;
+    if (!part->text && (patterns[p->program->pattern].required >> id & 1))
+        return kl_refuse("%s needs its `%s`, which is missing or blank",
+                         patterns[p->program->pattern].phrase, part->label);
+    return KILN_OK;
+}
+
+static bool is_taken(const parser *p, const char *name) {
+    kl_token token = kl_name_token(name);
+    return kl_param_find(p->program, &token) >= 0 || kl_names_define(&p->reader.names, &token);
+}
+
+static kiln_status add_default_post(parser *p, const char *output) {
+    if (p->exclusive && is_taken(p, "before"))
+        return kl_refuse("an exclusive scan stores `before`, which an argument or the preamble "
+                         "hides; rename that");
+    kl_part *post = &p->program->parts[KL_PART_POST];
+    post->text = kl_arena_printf(&p->reader.names.arena, "%s[i] = %s", output,
+                                 p->exclusive ? "before" : "a");
+    if (!post->text)
+        return kl_out_of_memory();
+    p->reader.text_bytes = 0; /* the limit is on the user's texts */
+    return kl_reader_add(&p->reader, post, &p->passages[KL_PART_POST]);
+}
+
+static kiln_status find_out(void *context, const kl_tokens *tokens, bool certain) {
+    (void)certain;
+    for (size_t k = 0; k < tokens->count; k++)
+        if (kl_at_is(tokens, k, "out") && !kl_at_in(tokens, k - 1, ". -> ::"))
+            *(bool *)context = true;
+    return KILN_OK;
+}
+
+static kiln_status add_default_output(parser *p) {
+    kl_program *program = p->program;
+    const char *code_name = "out";
+    if (program->parts[KL_PART_POST].text) {
+        bool mentioned = false;
+        kl_token out = kl_name_token("out");
+        KL_TRY(kl_reader_expand(&p->reader, &p->passages[KL_PART_POST], find_out, &mentioned));
+        if (!mentioned || kl_param_find(program, &out) >= 0)
+            return KILN_OK;
+    } else {
+        code_name = is_taken(p, "out") ? "kiln_out" : "out";
+        KL_TRY(add_default_post(p, code_name));
+    }
+    if (program->param_count == KILN_MAX_ARGS)
+        return kl_fail(KILN_ERROR_SYNTAX,
+                       "signature: a kernel may have at most %d arguments, and the result is one",
+                       KILN_MAX_ARGS);
+    program->params[program->param_count++] = (kl_param){.name = "out",
+                                                         .code_name = code_name,
+                                                         .type = program->accumulator,
+                                                         .role = KL_ROLE_ELEMENT,
+                                                         .output = true,
+                                                         .from_outputs = true};
+    return KILN_OK;
+}
+
+static kiln_status read_results(parser *p) {
+    kl_program *program = p->program;
+    bool has_outputs = program->parts[KL_PART_OUTPUTS].text;
+    bool has_post = program->parts[KL_PART_POST].text;
+    if (has_outputs && !has_post)
+        return kl_refuse("`outputs` needs a `post` that stores the result `a` in them");
+    if (p->exclusive && has_post)
+        return kl_refuse("an exclusive scan takes no `post`; drop the flag, and store `before` "
+                         "in `post`");
+    if (has_outputs)
+        KL_TRY(kl_signature_parse(program, &p->reader, &p->passages[KL_PART_OUTPUTS]));
+    KL_TRY(kl_accumulator_parse(program, &p->reader, &p->passages[KL_PART_TYPE]));
+    return has_outputs ? KILN_OK : add_default_output(p);
+}
+
+static kiln_status read_program(parser *p, const kiln_kernel_options *options) {
+    kl_program *program = p->program;
+    KL_TRY(kl_reader_open(&p->reader, &program->unit, patterns[program->pattern].name, "preamble",
+                          unless_blank(options->preamble), options));
+    for (int id = 0; id < KL_PART_COUNT; id++)
+        KL_TRY(read_part(p, id));
+    KL_TRY(kl_signature_parse(program, &p->reader, &p->passages[KL_PART_SIGNATURE]));
+    if (program->pattern != KL_ELEMENTWISE)
+        KL_TRY(read_results(p));
+    for (int id = KL_PART_SIGNATURE; id <= KL_PART_TYPE; id++)
+        KL_TRY(kl_generics_check(program, &p->reader, &p->passages[id]));
+    return kl_usage_scan(program, &p->reader, p->passages);
+}
+
+kiln_status kl_program_parse(const kl_program_text *text, const kiln_kernel_options *options,
+                             kl_program *program) {
+    memset(program, 0, sizeof *program);
+    program->pattern = text->pattern;
+    name_parts(program->parts, text, options);
+    KL_TRY(check_options(program, options));
+    parser p = {.program = program, .exclusive = options->flags & KILN_SCAN_EXCLUSIVE};
+    kiln_status status = kl_reader_close(&p.reader, read_program(&p, options));
+    for (int id = 0; id < KL_PART_COUNT; id++)
+        kl_tokens_free(&p.passages[id].tokens);
+    if (status != KILN_OK)
+        kl_program_free(program);
+    return status;
+}
+
+void kl_program_free(kl_program *program) {
+    kl_unit_free(&program->unit);
+    memset(program, 0, sizeof *program);
+}

@@ -1,0 +1,219 @@
+#include "lang/reader.h"
+
+#include "lang/aliases.h"
+#include "lang/declarations.h"
+#include "lang/settings.h"
+
+/* What macro expansion may cost: a fixed amount, and more for each token read. */
+enum { BASE_WORK = 1 << 20, WORK_PER_TOKEN = 8 };
+
+/* A text being read: one of the user's strings, or a header that `outer` includes. */
+typedef struct open_text {
+    struct open_text *outer;
+    const char *path;
+    kl_tokens tokens;
+    size_t next;
+} open_text;
+
+typedef struct walker {
+    kl_reader *reader;
+    kl_passage *passage;
+    bool expands; /* as it goes, which suits only a text that is read in the compiler's order */
+    open_text *text;
+} walker;
+
+static kiln_status enter(walker *walk, const char *path) {
+    open_text *text = kl_arena_alloc(&walk->reader->names.arena, sizeof *text);
+    if (!text)
+        return kl_out_of_memory();
+    *text = (open_text){.outer = walk->text, .path = path};
+    walk->text = text;
+    return KILN_OK;
+}
+
+static void leave(walker *walk) {
+    kl_tokens_free(&walk->text->tokens);
+    walk->text = walk->text->outer;
+}
+
+static void note_tokens(kl_reader *reader, const kl_tokens *tokens) {
+    reader->macros.work_left += WORK_PER_TOKEN * (int64_t)tokens->count;
+    for (size_t k = 0; k < tokens->count; k++)
+        if (tokens->items[k].kind == KL_TOKEN_NAME)
+            kl_names_note(&reader->names, &tokens->items[k], KL_NAME_MENTIONED);
+}
+
+static kiln_status enter_header(walker *walk, const kl_token *name) {
+    kl_reader *reader = walk->reader;
+    if (name->kind != KL_TOKEN_STRING || name->length < 3) {
+        reader->includes.some_unread = true;
+        return KILN_OK;
+    }
+    kl_token bare = {.text = name->text + 1, .length = name->length - 2, .kind = KL_TOKEN_NAME};
+    kl_names_note(&reader->names, &bare, KL_NAME_INCLUDED);
+    kl_part header = {0};
+    KL_TRY(kl_includes_read(&reader->includes, name, walk->text->path, &header));
+    if (!header.text)
+        return KILN_OK;
+    KL_TRY(enter(walk, header.label));
+    kl_tokens *tokens = &walk->text->tokens;
+    KL_TRY(kl_tokenize(&reader->names.arena, &header, KL_LENIENT, tokens));
+    for (size_t k = 0; k < tokens->count; k++)
+        tokens->items[k].offset = name->offset;
+    note_tokens(reader, tokens);
+    return KILN_OK;
+}
+
+static kiln_status read_directive(walker *walk, const kl_tokens *line) {
+    walk->passage->conditional |= kl_at_in(line, 0, "if ifdef ifndef");
+    kl_macros_directive(&walk->reader->macros, line);
+    if (!kl_at_is(line, 0, "include"))
+        return KILN_OK;
+    kl_tokens expanded = {0};
+    kiln_status status =
+        kl_macros_expand(&walk->reader->macros, walk->passage->part, line, &expanded);
+    if (status == KILN_OK)
+        status = enter_header(walk, kl_token_at(&expanded, 1));
+    kl_tokens_free(&expanded);
+    return status;
+}
+
+/* Reads one directive, or all the code up to the next. */
+static kiln_status read_stretch(walker *walk) {
+    open_text *text = walk->text;
+    kl_tokens stretch = {.items = &text->tokens.items[text->next], .count = 1};
+    bool directive = stretch.items->in_directive;
+    for (text->next++; text->next < text->tokens.count; text->next++, stretch.count++) {
+        const kl_token *token = &text->tokens.items[text->next];
+        if (directive ? token->starts_line : token->in_directive)
+            break;
+    }
+    if (directive)
+        return read_directive(walk, &(kl_tokens){stretch.items + 1, stretch.count - 1, 0, false});
+    kl_tokens *output = &walk->passage->tokens;
+    if (walk->expands)
+        return kl_macros_expand(&walk->reader->macros, walk->passage->part, &stretch, output);
+    for (size_t k = 0; k < stretch.count; k++)
+        kl_tokens_add(output, stretch.items[k]);
+    return output->failed ? kl_out_of_memory() : KILN_OK;
+}
+
+static kiln_status copy_text(kl_reader *reader, kl_passage *passage) {
+    kl_part *part = passage->part;
+    const char *text = kl_skip_byte_order_mark(part->text);
+    size_t length = strnlen(text, KL_MAX_TEXT_BYTES + 1);
+    reader->text_bytes += length;
+    if (reader->text_bytes > KL_MAX_TEXT_BYTES)
+        return kl_syntax_error(part->label, text, length - (reader->text_bytes - KL_MAX_TEXT_BYTES),
+                               "a kernel's texts may come to 1 MiB in all, and this is past it");
+    part->text = kl_arena_copy(&reader->unit->arena, text, length);
+    part->code = passage->code = kl_arena_copy(&reader->unit->arena, text, length);
+    return part->text && part->code ? KILN_OK : kl_out_of_memory();
+}
+
+static kiln_status walk_text(walker *walk) {
+    kl_reader *reader = walk->reader;
+    KL_TRY(copy_text(reader, walk->passage));
+    KL_TRY(enter(walk, NULL));
+    kl_tokens *tokens = &walk->text->tokens;
+    KL_TRY(kl_tokenize(&reader->names.arena, walk->passage->part, KL_STRICT, tokens));
+    kl_alias_complex_types(tokens, walk->passage->code);
+    note_tokens(reader, tokens);
+    reader->includes.seen = NULL;
+    while (walk->text) {
+        if (walk->text->next < walk->text->tokens.count)
+            KL_TRY(read_stretch(walk));
+        else
+            leave(walk);
+    }
+    return reader->names.arena.failed ? kl_out_of_memory() : KILN_OK;
+}
+
+static kiln_status read_text(kl_reader *reader, kl_part *part, bool expands, kl_passage *passage) {
+    passage->part = part;
+    walker walk = {.reader = reader, .passage = passage, .expands = expands};
+    kiln_status status = walk_text(&walk);
+    while (walk.text)
+        leave(&walk);
+    return status;
+}
+
+static kiln_status read_define(kl_reader *reader, kl_define *define) {
+    kl_part line = {.label = "compiler option",
+                    .text = kl_arena_printf(&reader->names.arena, "#define %s %s", define->name,
+                                            define->value)};
+    if (!line.text)
+        return kl_out_of_memory();
+    kl_passage passage = {0};
+    kiln_status status = read_text(reader, &line, true, &passage);
+    kl_tokens_free(&passage.tokens);
+    if (status == KILN_OK)
+        define->value = line.code + strlen(line.code) - strlen(define->value);
+    return status;
+}
+
+static kiln_status read_preamble(kl_reader *reader, kl_passage *passage) {
+    kl_part *preamble = &reader->unit->preamble;
+    KL_TRY(read_text(reader, preamble, true, passage));
+    KL_TRY(
+        kl_tokens_pair(&passage->tokens, preamble, passage->conditional ? KL_LENIENT : KL_STRICT));
+    kl_note_declarations(&reader->names, &passage->tokens);
+    return KILN_OK;
+}
+
+kiln_status kl_reader_open(kl_reader *reader, kl_unit *unit, const char *default_name,
+                           const char *preamble_label, const char *preamble,
+                           const kiln_kernel_options *options) {
+    *unit = (kl_unit){.preamble = {.label = preamble_label, .text = preamble}};
+    *reader = (kl_reader){.unit = unit,
+                          .macros = {.names = &reader->names, .work_left = BASE_WORK},
+                          .includes = {.unit = unit, .scratch = &reader->names.arena}};
+    KL_TRY(kl_settings_read(unit, default_name, options ? options : &(kiln_kernel_options){0}));
+    for (size_t k = 0; k < unit->define_count; k++)
+        KL_TRY(read_define(reader, &unit->defines[k]));
+    kl_passage passage = {0};
+    kiln_status status = preamble ? read_preamble(reader, &passage) : KILN_OK;
+    kl_tokens_free(&passage.tokens);
+    for (kl_name *name = reader->names.table; name; name = name->hh.next)
+        name->facts |= KL_NAME_IN_PREAMBLE;
+    reader->macros.keeps_definitions = true;
+    return status;
+}
+
+kiln_status kl_reader_add(kl_reader *reader, kl_part *part, kl_passage *passage) {
+    return read_text(reader, part, false, passage);
+}
+
+kiln_status kl_reader_expand(kl_reader *reader, const kl_passage *passage, kl_visitor *visit,
+                             void *context) {
+    kl_tokens tokens = {0};
+    kiln_status status;
+    kl_macros_start_round(&reader->macros);
+    do {
+        tokens.count = 0;
+        status = kl_macros_expand(&reader->macros, passage->part, &passage->tokens, &tokens);
+        bool certain = !passage->conditional && !reader->macros.varied;
+        if (status == KILN_OK)
+            status = kl_tokens_pair(&tokens, passage->part, certain ? KL_STRICT : KL_LENIENT);
+        if (status == KILN_OK && visit)
+            status = visit(context, &tokens, certain);
+    } while (status == KILN_OK && kl_macros_vary(&reader->macros));
+    kl_tokens_free(&tokens);
+    return status;
+}
+
+kiln_status kl_reader_close(kl_reader *reader, kiln_status status) {
+    kl_unit *unit = reader->unit;
+    const kl_names *names = &reader->names;
+    if (status == KILN_OK) {
+        unit->mentioned = kl_names_list(names, KL_NAME_MENTIONED, &unit->arena);
+        unit->included = kl_names_list(names, KL_NAME_INCLUDED, &unit->arena);
+        unit->macros = kl_names_list(names, KL_NAME_MACRO, &unit->arena);
+        unit->declared = kl_names_list(names, KL_NAME_DECLARED | KL_NAME_GENERIC, &unit->arena);
+        unit->functions = kl_names_list(names, KL_NAME_FUNCTION, &unit->arena);
+    }
+    if (unit->arena.failed || names->arena.failed)
+        status = kl_out_of_memory();
+    kl_names_free(&reader->names);
+    return status;
+}
