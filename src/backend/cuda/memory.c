@@ -144,12 +144,11 @@ void kl_cuda_release(kl_backend *backend, void *memory) {
     kl_cu_address address = (uintptr_t)memory;
     kl_cuda_visit visit;
     bool capturing;
-    if (!kl_cuda_enter_stream(queue, &visit, &capturing) || capturing) {
-        if (take_graph_block(queue, address) || !capturing)
-            free_on_stream(queue, address);
-        else
-            remember(queue, &queue->postponed_blocks, address);
-    }
+    kl_cu_result result = kl_cuda_enter_stream(queue, &visit, &capturing);
+    if (!result && (take_graph_block(queue, address) || !capturing))
+        free_on_stream(queue, address);
+    else if (result != KL_CUDA_ERROR_CONTEXT_IS_DESTROYED && !kl_driver.forked)
+        remember(queue, &queue->postponed_blocks, address);
     kl_cuda_leave(&visit);
 }
 
