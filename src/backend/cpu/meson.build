@@ -1,0 +1,1 @@
+library_sources += files('compiler.c', 'cpu.c', 'flags.c', 'module.c', 'pool.c', 'process.c')
