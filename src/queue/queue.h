@@ -12,6 +12,7 @@ struct kiln_queue {
     kl_backend *backend;
     bool checked;
     char *cache_dir;       /* absolute; NULL with the disk cache off */
+    uint64_t cache_limit;  /* of the disk cache, in bytes */
     char *dump_dir;        /* absolute; NULL without KILN_DUMP */
     uint64_t cache_domain; /* equal for queues that may share loaded code */
     void (*log)(void *log_data, const char *message);

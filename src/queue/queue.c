@@ -1,0 +1,198 @@
+#include "queue/queue.h"
+
+#include "base/options.h"
+#include "cache/files.h"
+#include "cache/folder.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+enum { MOST_ORDINAL_DIGITS = 6, LOG_CAPACITY = 1024 };
+
+static kiln_status read_options(const kiln_queue_options *theirs, kiln_queue_options *options) {
+    KL_TRY(kl_options_read("kiln_queue_options", theirs, options, sizeof *options));
+    if (options->flags & ~(uint32_t)(KILN_QUEUE_CHECKED | KILN_QUEUE_NO_DISK_CACHE))
+        return kl_refuse("kiln_queue_options.flags has a flag that kiln %s does not know",
+                         KILN_VERSION);
+    return KILN_OK;
+}
+
+static kiln_status configure(kiln_queue *queue, const kiln_queue_options *options) {
+    const char *check = kl_environment("KILN_CHECK"), *dump = kl_environment("KILN_DUMP");
+    if (check && strcmp(check, "0") && strcmp(check, "1"))
+        return kl_refuse("KILN_CHECK is \"%s\"; set it to 1 or 0", check);
+    queue->checked = (options->flags & KILN_QUEUE_CHECKED) || (check && *check == '1');
+    queue->log = options->log;
+    queue->log_data = options->log_data;
+    if (dump)
+        KL_TRY(kl_path_absolute(dump, &queue->dump_dir));
+    if (options->flags & KILN_QUEUE_NO_DISK_CACHE)
+        return KILN_OK;
+    KL_TRY(kl_cache_read_limit(&queue->cache_limit));
+    return kl_cache_choose_folder(options->cache_dir, &queue->cache_dir);
+}
+
+static uint64_t hash_path(const char *path) {
+    return path ? XXH3_64bits(path, strlen(path)) : 0;
+}
+
+/* The folders count, or a queue would find in memory what it should have dumped or stored. */
+static uint64_t cache_domain(const kiln_queue *queue) {
+    const kl_device *device = kl_queue_device(queue);
+    const uint64_t traits[] = {device->context_id, hash_path(device->name),
+                               hash_path(queue->cache_dir), hash_path(queue->dump_dir)};
+    return XXH3_64bits(traits, sizeof traits);
+}
+
+/* Takes over the back end, also when it fails. */
+static kiln_status make_queue(kl_backend *backend, const kiln_queue_options *options,
+                              kiln_queue **result) {
+    kiln_queue *queue = calloc(1, sizeof *queue);
+    if (!queue) {
+        backend->table->close(backend);
+        return kl_out_of_memory();
+    }
+    atomic_init(&queue->references, 1);
+    queue->backend = backend;
+    kl_workspace_init(&queue->workspace);
+    kiln_status status = configure(queue, options);
+    if (status != KILN_OK) {
+        kiln_queue_close(queue);
+        return status;
+    }
+    queue->cache_domain = cache_domain(queue);
+    *result = queue;
+    return KILN_OK;
+}
+
+static bool read_ordinal(const char *device, int *ordinal) {
+    if (strncmp(device, "cuda:", strlen("cuda:")) != 0)
+        return false;
+    const char *number = device + strlen("cuda:");
+    size_t digits = strspn(number, "0123456789");
+    *ordinal = (int)strtol(number, NULL, 10);
+    return digits && digits <= MOST_ORDINAL_DIGITS && !number[digits];
+}
+
+static kiln_status open_backend(const char *given, unsigned threads, kl_backend **backend) {
+    const char *device = given ? given : kl_environment("KILN_DEVICE");
+    if (!device || !strcmp(device, "auto"))
+        device = kl_cuda_present() ? "cuda" : "cpu";
+    int ordinal = 0;
+    if (!strcmp(device, "cpu"))
+        return kl_cpu_open(threads, backend);
+    if (!strcmp(device, "cuda") || read_ordinal(device, &ordinal))
+        return kl_cuda_open(ordinal, backend);
+    if (!strncmp(device, "sm_", strlen("sm_")))
+        return kl_cuda_open_architecture(device, backend);
+    return kl_refuse("%s is \"%.100s\"; give auto, cpu, cuda, cuda:N or an architecture such as "
+                     "sm_90",
+                     given ? "the device" : "KILN_DEVICE", device);
+}
+
+static kiln_status begin_open(const kiln_queue_options *theirs, kiln_queue_options *options,
+                              kiln_queue **queue) {
+    if (!queue)
+        return kl_refuse("the place for the queue is NULL");
+    *queue = NULL;
+    return read_options(theirs, options);
+}
+
+kiln_status kiln_queue_open(const char *device, const kiln_queue_options *options,
+                            kiln_queue **queue) {
+    kiln_queue_options ours;
+    KL_TRY(begin_open(options, &ours, queue));
+    if (ours.context)
+        return kl_refuse("kiln_queue_options.context is for kiln_queue_wrap, not kiln_queue_open");
+    kl_backend *backend;
+    KL_TRY(open_backend(device, ours.threads, &backend));
+    return make_queue(backend, &ours, queue);
+}
+
+kiln_status kiln_queue_wrap(void *stream, const kiln_queue_options *options, kiln_queue **queue) {
+    kiln_queue_options ours;
+    KL_TRY(begin_open(options, &ours, queue));
+    kl_backend *backend;
+    KL_TRY(kl_cuda_wrap(stream, ours.context, &backend));
+    return make_queue(backend, &ours, queue);
+}
+
+void kiln_queue_close(kiln_queue *queue) {
+    if (!queue || atomic_fetch_sub(&queue->references, 1) > 1)
+        return;
+    kl_workspace_free(&queue->workspace, queue->backend);
+    queue->backend->table->close(queue->backend);
+    free(queue->cache_dir);
+    free(queue->dump_dir);
+    free(queue);
+}
+
+kiln_status kiln_queue_wait(kiln_queue *queue) {
+    if (!queue)
+        return kl_refuse("the queue is NULL");
+    return queue->backend->table->wait(queue->backend);
+}
+
+const char *kiln_queue_device(const kiln_queue *queue) {
+    return queue ? kl_queue_device(queue)->name : "";
+}
+
+void *kiln_queue_stream(const kiln_queue *queue) {
+    return queue ? kl_queue_device(queue)->stream : NULL;
+}
+
+kiln_status kiln_queue_counters(const kiln_queue *queue, kiln_counters *counters) {
+    if (!queue)
+        return kl_refuse("the queue is NULL");
+    kiln_counters ours = {.launches = queue->counters.launches,
+                          .memory_hits = queue->counters.memory_hits,
+                          .disk_hits = queue->counters.disk_hits,
+                          .compiles = queue->counters.compiles,
+                          .compile_nanoseconds = queue->counters.compile_nanoseconds};
+    return kl_options_write("kiln_counters", &ours, sizeof ours, counters);
+}
+
+void kl_queue_log(const kiln_queue *queue, const char *format, ...) {
+    if (!queue->log)
+        return;
+    char message[LOG_CAPACITY];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(message, sizeof message, format, args);
+    va_end(args);
+    queue->log(queue->log_data, message);
+}
+
+void kl_binary_free(kl_binary *binary) {
+    free(binary->image);
+    free(binary->symbols);
+    free(binary->ptx);
+    *binary = (kl_binary){0};
+}
+
+static void describe_cache(kl_text *report) {
+    char *folder;
+    kiln_cache_usage usage = {.size = sizeof usage};
+    if (kiln_cache_folder(&folder) != KILN_OK || kiln_cache_info(folder, &usage) != KILN_OK)
+        kl_text_printf(report, "cache: %s\n", kiln_error());
+    else if (!folder)
+        kl_text_add(report, "cache: in memory only; set KILN_CACHE_DIR to keep kernels on disk\n");
+    else
+        kl_text_printf(report, "cache: %s, %" PRIu64 " entries, %" PRIu64 " of %" PRIu64 " bytes\n",
+                       folder, usage.entries, usage.bytes, usage.limit_bytes);
+    free(folder);
+}
+
+kiln_status kiln_devices(char **report) {
+    if (!report)
+        return kl_refuse("the place for the report is NULL");
+    kl_text text = {0};
+    kl_cuda_describe(&text);
+    kl_cpu_describe(&text);
+    describe_cache(&text);
+    return kl_text_finish(&text, report);
+}
