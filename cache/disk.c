@@ -212,7 +212,7 @@ static bool publish(const kl_disk *disk, const kl_text *bytes) {
     int folder = dirfd(disk->folder);
     errno = ENOMEM;
     return !bytes->failed && ftruncate(disk->draft, 0) == 0 &&
-           kl_file_write(disk->draft, bytes->data, bytes->length) &&
+           kl_file_fill(disk->draft, bytes->data, bytes->length) &&
            renameat(folder, kl_cache_file_name(&disk->key, KL_FILE_DRAFT).text, folder,
                     kl_cache_file_name(&disk->key, KL_FILE_ENTRY).text) == 0;
 }

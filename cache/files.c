@@ -22,7 +22,7 @@ bool kl_file_read(int descriptor, kl_text *contents) {
     return !contents->failed;
 }
 
-bool kl_file_write(int descriptor, const void *bytes, size_t size) {
+bool kl_file_fill(int descriptor, const void *bytes, size_t size) {
     struct rlimit limit;
     if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) {
         errno = EFBIG;
@@ -42,7 +42,7 @@ bool kl_file_create(const char *path, const void *bytes, size_t size) {
     int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
     if (descriptor < 0)
         return false;
-    bool written = kl_file_write(descriptor, bytes, size);
+    bool written = kl_file_fill(descriptor, bytes, size);
     if (close(descriptor) == 0 && written)
         return true;
     int reason = errno;

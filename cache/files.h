@@ -10,7 +10,7 @@
 bool kl_file_read(int descriptor, kl_text *contents);
 /* Writes to an empty file. What would pass the process's file size limit, and so raise SIGXFSZ in
  * the application, is refused. */
-bool kl_file_write(int descriptor, const void *bytes, size_t size);
+bool kl_file_fill(int descriptor, const void *bytes, size_t size);
 /* Makes a file that must not exist yet, and removes it again on failure. */
 bool kl_file_create(const char *path, const void *bytes, size_t size);
 

@@ -30,7 +30,7 @@ static kiln_status open_library(const kl_binary *binary, void **library) {
     char *name = NULL;
     int descriptor = memfd_create("kiln", MFD_CLOEXEC);
     kiln_status status =
-        descriptor >= 0 && kl_file_write(descriptor, binary->image, binary->image_size)
+        descriptor >= 0 && kl_file_fill(descriptor, binary->image, binary->image_size)
             ? name_descriptor(descriptor, &name)
             : kl_fail(KILN_ERROR_FILE, "cannot make a file in memory for the kernel: %m");
     if (status == KILN_OK) {
