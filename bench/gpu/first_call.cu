@@ -1,0 +1,96 @@
+// Each sample makes a new kernel on a new queue. NVRTC is loaded beforehand, for both sides.
+#include "race.h"
+#include "sections.h"
+
+#include <dlfcn.h>
+#include <nvrtc.h>
+#include <string>
+
+namespace {
+
+constexpr int cold_rounds = 3;
+constexpr int warm_rounds = 7;
+
+// The library that kiln has loaded, so that both use the same compiler.
+template <class Function> Function nvrtc_function(const char *name) {
+    const std::string soname = "libnvrtc.so." + std::to_string(CUDART_VERSION / 1000);
+    static void *library = dlopen(soname.c_str(), RTLD_NOW);
+    if (!library)
+        throw std::runtime_error(soname + " cannot be loaded");
+    return (Function)dlsym(library, name);
+}
+#define NVRTC(name) nvrtc_function<decltype(&name)>(#name)
+
+double compile_empty_kernel() {
+    int major, minor;
+    require(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0));
+    require(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, 0));
+    const std::string architecture = "-arch=sm_" + std::to_string(10 * major + minor);
+    // From 12.9 NVRTC has a cache of its own.
+    const char *options[] = {architecture.c_str(), "--no-cache"};
+    const int option_count = CUDART_VERSION >= 12090 ? 2 : 1;
+
+    double start = bench_microseconds();
+    nvrtcProgram program;
+    if (NVRTC(nvrtcCreateProgram)(&program, "extern \"C\" __global__ void empty() {}", "empty.cu",
+                                  0, nullptr, nullptr) ||
+        NVRTC(nvrtcCompileProgram)(program, option_count, options) ||
+        NVRTC(nvrtcDestroyProgram)(&program))
+        throw std::runtime_error("NVRTC refused an empty kernel");
+    return bench_microseconds() - start;
+}
+
+struct FirstCall {
+    double microseconds;
+    kiln_counters counters;
+};
+
+FirstCall first_call(const Device &device, const Workload &workload, const Operands &at,
+                     uint32_t queue_flags) {
+    const Queue queue = wrap_stream(device, queue_flags);
+    const Call call = workload.call(queue, at);
+    workload.poison(device, at);
+    require(cudaStreamSynchronize(device.stream));
+
+    double start = bench_microseconds();
+    const Kernel kernel = make_kernel(workload.kernel);
+    call.run(kernel);
+    require(kiln_queue_wait(queue.get()));
+    FirstCall result{bench_microseconds() - start, {sizeof(kiln_counters)}};
+
+    workload.check(device, at);
+    require(kiln_queue_counters(queue.get(), &result.counters));
+    return result;
+}
+
+} // namespace
+
+void measure_first_call(const Device &device, const Workload &workload, int64_t n, bool peers) {
+    const Operands at = workload.prepare(device, n, 1)[0];
+    auto cold = [&] {
+        FirstCall call = first_call(device, workload, at, KILN_QUEUE_NO_DISK_CACHE);
+        if (!call.counters.compiles)
+            throw std::runtime_error("the cache was not cold");
+        return call.microseconds;
+    };
+    auto warm = [&] {
+        FirstCall call = first_call(device, workload, at, 0);
+        if (call.counters.compiles || !call.counters.disk_hits)
+            throw std::runtime_error("the kernel did not come from the disk cache");
+        return call.microseconds;
+    };
+    auto fill_disk_cache = [&] { first_call(device, workload, at, 0); };
+    race({"warm", workload.name, n, 0}, {{"kiln", fill_disk_cache, warm}}, warm_rounds);
+
+    // The first compile of a process also loads and starts the compiler.
+    static bool started = false;
+    auto start_compiler = [&] {
+        if (!started)
+            cold();
+        started = true;
+    };
+    std::vector<Contestant> all{{"kiln", start_compiler, cold}};
+    if (peers)
+        all.push_back({"nvrtc", [] {}, compile_empty_kernel});
+    race({"cold", workload.name, n, 0}, all, cold_rounds);
+}
