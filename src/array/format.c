@@ -65,7 +65,6 @@ static kiln_status print_element(printer *state, int64_t offset) {
     return KILN_OK;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): one level for each axis */
 static kiln_status print_axis(printer *state, int axis, int64_t offset) {
     const kl_view *view = &state->array->view;
     if (axis == view->shape.ndim)

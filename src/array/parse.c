@@ -64,7 +64,6 @@ static kiln_status close_list(literal *state, int level, int64_t length, size_t 
     return KILN_OK;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): one level for each axis */
 static kiln_status parse_item(literal *state, int level) {
     kl_cursor *cursor = &state->cursor;
     size_t offset = kl_cursor_offset(cursor);

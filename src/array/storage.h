@@ -33,7 +33,6 @@ kiln_status kl_array_share(const kiln_array *source, const kl_view *view, kiln_a
 
 /* The address `elements` from the view's first. */
 static inline char *kl_view_at(const kl_view *view, int64_t elements) {
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): data may be NULL, and `elements` unchecked */
     return (char *)((uintptr_t)view->data + (uintptr_t)elements * kiln_dtype_size(view->dtype));
 }
 
