@@ -6,8 +6,8 @@
 /* Reads a shape in which one length may be -1, and refuses one of another size than `from`. */
 static kiln_status read_shape(const kl_shape *from, int ndim, const int64_t *given,
                               kl_shape *shape) {
-    if (ndim <= 0 || ndim > KILN_MAX_DIMS || !given)
-        KL_TRY(kl_shape_read(ndim, given, shape));
+    if (ndim < 0 || ndim > KILN_MAX_DIMS || (ndim && !given))
+        return kl_shape_read(ndim, given, shape); /* for its refusal */
     kl_shape asked = {.ndim = ndim}, known = {0};
     int open_axis = -1;
     for (int axis = 0; axis < ndim; axis++) {

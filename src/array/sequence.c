@@ -75,6 +75,7 @@ static kiln_status fit(long double value, kiln_dtype dtype, const char *name, ki
 typedef struct range {
     long double start, stop, step;
     int64_t count;
+    kiln_arg first, second; /* as the dtype holds them */
 } range;
 
 static kiln_status count_range(range *values, bool whole) {
@@ -88,25 +89,29 @@ static kiln_status count_range(range *values, bool whole) {
     return KILN_OK;
 }
 
-static kiln_status fill_range(kiln_array *array, const range *values) {
-    kiln_dtype dtype = array->view.dtype;
-    kiln_arg first, second, last;
-    KL_TRY(fit(values->start, dtype, "start", &first));
-    second = first;
-    if (values->count > 1) {
-        long double next = values->start + values->step;
-        KL_TRY(fit(is_whole_dtype(dtype) ? next : (double)values->start + (double)values->step,
-                   dtype, "start + step", &second));
+static kiln_status fit_range(range *values, kiln_dtype dtype) {
+    KL_TRY(fit(values->start, dtype, "start", &values->first));
+    values->second = values->first;
+    if (values->count == 1)
+        return KILN_OK;
+    long double second = is_whole_dtype(dtype) ? values->start + values->step
+                                               : (double)values->start + (double)values->step;
+    KL_TRY(fit(second, dtype, "start + step", &values->second));
+    long double last = values->start + (values->count - 1) * values->step;
+    return fit(last, dtype, "the last value", &(kiln_arg){0});
+}
+
+static kiln_status fill_range(const kiln_array *array, const range *values) {
+    kiln_array target = *array;
+    if (is_whole_dtype(array->view.dtype)) {
+        uint64_t first = values->first.as.natural, step = values->second.as.natural - first;
+        target = kl_builtin_bits(array);
+        return kl_builtin_run(&integer_range, array->queue, KILN_ARGS(first, step, &target));
     }
-    KL_TRY(fit(values->start + (values->count - 1) * values->step, dtype, "the last value", &last));
-    kiln_array target = is_whole_dtype(dtype) ? kl_builtin_bits(array) : *array;
-    if (is_whole_dtype(dtype))
-        return kl_builtin_run(
-            &integer_range, array->queue,
-            KILN_ARGS(first.as.natural, second.as.natural - first.as.natural, &target));
-    if (kl_dtype_kind(dtype) == KL_KIND_COMPLEX)
+    if (kl_dtype_kind(array->view.dtype) == KL_KIND_COMPLEX)
         target.view = kl_layout_part(&array->view, 0);
-    return kl_builtin_run(&float_range, array->queue, KILN_ARGS(first, second, &target));
+    return kl_builtin_run(&float_range, array->queue,
+                          KILN_ARGS(values->first, values->second, &target));
 }
 
 kiln_status kiln_array_arange(kiln_queue *queue, kiln_dtype dtype, kiln_arg start, kiln_arg stop,
@@ -118,10 +123,13 @@ kiln_status kiln_array_arange(kiln_queue *queue, kiln_dtype dtype, kiln_arg star
     KL_TRY(read_real(stop, "stop", &values.stop));
     KL_TRY(read_real(step, "step", &values.step));
     KL_TRY(count_range(&values, is_whole_dtype(dtype)));
+    if (!values.count)
+        return kiln_array_empty(queue, dtype, 1, &values.count, array);
+    KL_TRY(fit_range(&values, dtype));
     bool is_complex = kl_dtype_kind(dtype) == KL_KIND_COMPLEX;
     KL_TRY(
         (is_complex ? kiln_array_zeros : kiln_array_empty)(queue, dtype, 1, &values.count, array));
-    return values.count ? kl_array_finish(fill_range(*array, &values), array) : KILN_OK;
+    return kl_array_finish(fill_range(*array, &values), array);
 }
 
 static kiln_status check_end(double end, kiln_dtype dtype, const char *name) {
