@@ -1,0 +1,12 @@
+template_files = files('common/closing.cu', 'common/facts.cu', 'common/opening.cu')
+foreach folder : ['prelude', 'kernels', 'expr', 'raw']
+  if import('fs').exists(folder / 'meson.build')
+    subdir(folder)
+  endif
+endforeach
+
+library_sources += custom_target('embedded_templates',
+  input: template_files,
+  output: 'embedded.c',
+  depend_files: files('../tools/embed.py'),
+  command: [python, files('../tools/embed.py'), '@OUTPUT@', meson.current_source_dir(), '@INPUT@'])

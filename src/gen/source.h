@@ -12,6 +12,7 @@ typedef enum kl_dialect { KL_DIALECT_CUDA, KL_DIALECT_CPU } kl_dialect;
 typedef struct kl_excerpt {
     const kl_part *part;
     size_t offset;
+    size_t start, length; /* of the piece of the part that stands there; mostly all of it */
 } kl_excerpt;
 
 /* Added to a compile error that is about writing to the constant `name`. */
@@ -35,6 +36,10 @@ typedef struct kl_source {
 } kl_source;
 
 void kl_source_free(kl_source *source);
+
+/* Appends the part's code and records its excerpts. An #include of a header that the prelude
+ * supplies is put between #if 0 and #endif, so that the source stands alone. */
+void kl_source_add_part(kl_source *source, const kl_part *part);
 
 /* Makes a failed compile's log the thread's error, pointing into the user's text, and returns
  * KILN_ERROR_COMPILE. `file` is the name under which the compiler was given the source. */

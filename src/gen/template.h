@@ -9,6 +9,7 @@
  *
  * A directive has a line to itself, and may be indented. A key is sought in the current item and
  * then outwards. It is true if it is a set flag, a text, a present part, or a list with items.
+ * A flag's text is "true" or "false". The `text` after a ? may hold keys and balanced braces.
  */
 #ifndef KL_GEN_TEMPLATE_H
 #define KL_GEN_TEMPLATE_H
@@ -41,5 +42,8 @@ kl_scope *kl_source_begin(kl_source *source, const kl_unit *unit, kl_dialect dia
 
 /* Appends the template at `path`, relative to templates/, to the source. */
 kiln_status kl_render(kl_source *source, const char *path, const kl_scope *scope);
+/* The same for a template's text; `path` names it in messages. */
+kiln_status kl_render_text(kl_source *source, const char *path, const char *text,
+                           const kl_scope *scope);
 
 #endif

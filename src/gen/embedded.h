@@ -1,0 +1,40 @@
+/* The tables that tools/embed.py makes of templates/. */
+#ifndef KL_GEN_EMBEDDED_H
+#define KL_GEN_EMBEDDED_H
+
+#include "gen/source.h"
+
+typedef struct kl_template {
+    const char *path; /* relative to templates/ */
+    const char *text;
+} kl_template;
+
+/* Ends with a NULL path. */
+extern const kl_template kl_templates[];
+
+/* A file of templates/prelude. The `%#` lines at its head give the fields, and may repeat:
+ *
+ *   %# provides: names    types, constants, macros and C functions
+ *   %# overloads: names   C++ overload sets, to which the user may add
+ *   %# headers: names     including one draws the part in, and the header itself is empty
+ *   %# needs: stems       other parts
+ *   %# only: cpu          or cuda
+ *   %# always
+ */
+typedef struct kl_prelude_part {
+    const char *path;
+    unsigned dialects; /* a bit for each kl_dialect */
+    bool always;
+    uint64_t needs; /* a bit for each part */
+    /* Sorted sets. `macros` are the names that its text #defines. */
+    kl_strings provides, overloads, macros, headers;
+} kl_prelude_part;
+
+/* Each comes after those it needs. */
+extern const kl_prelude_part kl_prelude_parts[];
+extern const size_t kl_prelude_part_count;
+
+/* The parts' headers, as a sorted set for each kl_dialect. */
+extern const kl_strings kl_prelude_headers[];
+
+#endif

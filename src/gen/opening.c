@@ -1,0 +1,142 @@
+/* The top scope of a source: which parts of the prelude it takes, and what the user hides. */
+#include "gen/embedded.h"
+#include "gen/template.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct opening {
+    const kl_unit *unit;
+    kl_strings names; /* the caller's, in any order */
+    kl_dialect dialect;
+    uint64_t parts; /* a bit for each one in use */
+    kl_scope *scope;
+} opening;
+
+static bool is_mentioned(const opening *in, const char *name) {
+    for (size_t k = 0; k < in->names.count; k++)
+        if (strcmp(in->names.items[k], name) == 0)
+            return true;
+    return kl_strings_has(&in->unit->mentioned, name);
+}
+
+/* A function of the user's joins an overload set; it hides any other kind of name. */
+static bool is_hidden(const kl_unit *unit, const kl_prelude_part *part, const char *name) {
+    if (kl_strings_has(&part->provides, name))
+        return kl_strings_has(&unit->declared, name) || kl_strings_has(&unit->functions, name);
+    return kl_strings_has(&part->overloads, name) && kl_strings_has(&unit->declared, name);
+}
+
+static bool uses_any(const opening *in, const kl_prelude_part *part, kl_strings names) {
+    for (size_t k = 0; k < names.count; k++)
+        if (is_mentioned(in, names.items[k]) && !is_hidden(in->unit, part, names.items[k]))
+            return true;
+    return false;
+}
+
+static bool is_wanted(const opening *in, const kl_prelude_part *part) {
+    for (size_t k = 0; k < part->headers.count; k++)
+        if (kl_strings_has(&in->unit->included, part->headers.items[k]))
+            return true;
+    return part->always || uses_any(in, part, part->provides) ||
+           uses_any(in, part, part->overloads);
+}
+
+static void choose_parts(opening *in) {
+    uint64_t needed = 0;
+    for (size_t k = kl_prelude_part_count; k--;) {
+        const kl_prelude_part *part = &kl_prelude_parts[k];
+        if (part->dialects >> in->dialect & 1 && (needed >> k & 1 || is_wanted(in, part))) {
+            in->parts |= (uint64_t)1 << k;
+            needed |= part->needs;
+        }
+    }
+    for (size_t k = 0; k < kl_prelude_part_count; k++)
+        if (in->parts >> k & 1)
+            kl_scope_set(kl_scope_add(in->scope, "prelude"), "path", "%s",
+                         kl_prelude_parts[k].path);
+}
+
+static bool is_prelude_macro(const opening *in, const char *name) {
+    for (size_t k = 0; k < kl_prelude_part_count; k++)
+        if (in->parts >> k & 1 && kl_strings_has(&kl_prelude_parts[k].macros, name))
+            return true;
+    return false;
+}
+
+static void hide(const opening *in, const char *name) {
+    for (size_t k = 0; k < kl_prelude_part_count; k++)
+        if (in->parts >> k & 1 && is_hidden(in->unit, &kl_prelude_parts[k], name)) {
+            kl_scope *item = kl_scope_add(in->scope, "hidden_names");
+            kl_scope_set(item, "name", "%s", name);
+            kl_scope_flag(item, "is_macro", is_prelude_macro(in, name));
+            return;
+        }
+}
+
+static void list_hidden_names(const opening *in) {
+    const kl_unit *unit = in->unit;
+    for (size_t k = 0; k < unit->declared.count; k++)
+        hide(in, unit->declared.items[k]);
+    for (size_t k = 0; k < unit->functions.count; k++)
+        if (!kl_strings_has(&unit->declared, unit->functions.items[k]))
+            hide(in, unit->functions.items[k]);
+}
+
+static void list_macros(const opening *in) {
+    const kl_unit *unit = in->unit;
+    for (size_t k = 0; k < unit->define_count; k++) {
+        kl_scope *item = kl_scope_add(in->scope, "defines");
+        kl_scope_set(item, "name", "%s", unit->defines[k].name);
+        kl_scope_set(item, "value", "%s", unit->defines[k].value);
+    }
+    /* Portable code defines __device__ and the like where they are missing; they must survive. */
+    for (size_t k = 0; k < unit->macros.count; k++) {
+        const char *name = unit->macros.items[k];
+        if (strncmp(name, "__", 2) != 0 && !is_prelude_macro(in, name))
+            kl_scope_set(kl_scope_add(in->scope, "user_macros"), "name", "%s", name);
+    }
+}
+
+/* common/facts.cu may name only those that exist and are not the user's own. */
+static void list_vector_types(const opening *in) {
+    static const char *const lane_names[] = {"char",     "uchar",     "short", "ushort",
+                                             "int",      "uint",      "long",  "ulong",
+                                             "longlong", "ulonglong", "float", "double"};
+    for (size_t k = 0; k < KL_COUNT(lane_names); k++)
+        for (int lanes = 2; lanes <= 4; lanes++) {
+            char name[24];
+            snprintf(name, sizeof name, "%s%d", lane_names[k], lanes);
+            if (!is_mentioned(in, name) || kl_strings_has(&in->unit->declared, name) ||
+                kl_strings_has(&in->unit->functions, name))
+                continue;
+            kl_scope *item = kl_scope_add(in->scope, "vector_types");
+            kl_scope_set(item, "name", "%s", name);
+            kl_scope_set(item, "lanes", "%d", lanes);
+        }
+}
+
+kl_scope *kl_source_begin(kl_source *source, const kl_unit *unit, kl_dialect dialect,
+                          kl_strings names) {
+    *source = (kl_source){.unit = unit, .dialect = dialect};
+    const char **entry = kl_arena_alloc(&source->arena, sizeof *entry);
+    if (!entry)
+        return NULL;
+    *entry = unit->name;
+    source->symbols = (kl_strings){1, entry};
+
+    kl_scope *scope = kl_scope_new(&source->arena);
+    kl_scope_flag(scope, "cuda", dialect == KL_DIALECT_CUDA);
+    kl_scope_flag(scope, "cpu", dialect == KL_DIALECT_CPU);
+    kl_scope_flag(scope, "includes_cuda_fp16", kl_strings_has(&unit->included, "cuda_fp16.h"));
+    kl_scope_flag(scope, "includes_cuda_bf16", kl_strings_has(&unit->included, "cuda_bf16.h"));
+    kl_scope_set(scope, "name", "%s", unit->name);
+    kl_scope_part(scope, "preamble", &unit->preamble);
+
+    opening in = {.unit = unit, .names = names, .dialect = dialect, .scope = scope};
+    choose_parts(&in);
+    list_hidden_names(&in);
+    list_macros(&in);
+    list_vector_types(&in);
+    return scope;
+}

@@ -1,0 +1,106 @@
+#!/usr/bin/env python3
+"""Writes the templates, and an index of the prelude's parts, as the C tables of gen/embedded.h.
+
+usage: embed.py OUTPUT.c TEMPLATE_FOLDER FILE...
+"""
+
+import graphlib
+import json
+import re
+import sys
+from pathlib import Path
+from typing import Iterable
+
+DIALECTS = ("cuda", "cpu")
+HEAD_LINE = re.compile(r"^%# *(provides|overloads|headers|needs|only):(.*)$", re.MULTILINE)
+
+
+class Part:
+    """A file of the prelude, as the `%#` lines at its head describe it."""
+
+    def __init__(self, path: str, text: str) -> None:
+        self.path = path
+        self.head = HEAD_LINE.findall(text)
+        self.always = re.search(r"^%# *always *$", text, re.MULTILINE) is not None
+        self.macros = set(re.findall(r"^ *# *define +(\w+)", text, re.MULTILINE))
+        self.dialects = self.words("only") or set(DIALECTS)
+        if not self.dialects <= set(DIALECTS):
+            sys.exit(f"{path}: `only` takes cuda or cpu")
+
+    def words(self, field: str) -> set[str]:
+        return {word for name, words in self.head if name == field for word in words.split()}
+
+
+def c_strings(words: Iterable[str]) -> str:
+    items = [json.dumps(word) for word in sorted(words)]
+    return f"{{{len(items)}, (const char *[]){{{', '.join(items + ['NULL'])}}}}}"
+
+
+def c_template(path: str, text: str) -> str:
+    lines = (json.dumps(line, ensure_ascii=False) for line in text.splitlines(keepends=True))
+    # Two question marks could start a trigraph.
+    body = "\n     ".join(lines).replace("??", "?\\?")
+    return f'    {{"{path}",\n     {body}""}},'
+
+
+def in_order_of_need(parts: dict[str, Part]) -> list[str]:
+    for part in parts.values():
+        for stem in part.words("needs") - parts.keys():
+            sys.exit(f"{part.path} needs the part {stem}, which does not exist")
+    stems = sorted(parts, key=lambda stem: (not parts[stem].always, stem))
+    needs = {stem: sorted(parts[stem].words("needs")) for stem in stems}
+    order = list(graphlib.TopologicalSorter(needs).static_order())
+    if len(order) > 64:
+        sys.exit("a set of parts has room for 64")
+    return order
+
+
+def c_part(part: Part, order: list[str]) -> str:
+    needs = sum(1 << order.index(stem) for stem in part.words("needs"))
+    dialects = " | ".join(f"1U << KL_DIALECT_{name.upper()}" for name in sorted(part.dialects))
+    return f"""    {{.path = "{part.path}",
+     .dialects = {dialects},
+     .always = {int(part.always)},
+     .needs = {needs:#x}U,
+     .provides = {c_strings(part.words("provides"))},
+     .overloads = {c_strings(part.words("overloads"))},
+     .macros = {c_strings(part.macros)},
+     .headers = {c_strings(part.words("headers"))}}},"""
+
+
+def c_headers(parts: Iterable[Part], dialect: str) -> str:
+    names = {name for part in parts if dialect in part.dialects for name in part.words("headers")}
+    return f"    [KL_DIALECT_{dialect.upper()}] = {c_strings(names)},"
+
+
+def main(output: str, folder: str, *files: str) -> None:
+    root = Path(folder).resolve()
+    texts = {
+        Path(file).resolve().relative_to(root).as_posix(): Path(file).read_text(encoding="utf-8")
+        for file in files
+    }
+    parts = {
+        Path(path).stem: Part(path, text)
+        for path, text in texts.items()
+        if Path(path).match("prelude/*.cuh")
+    }
+    order = in_order_of_need(parts)
+    lines = [
+        "/* Written by tools/embed.py. */",
+        '#include "gen/embedded.h"',
+        "const kl_template kl_templates[] = {",
+        *(c_template(path, texts[path]) for path in sorted(texts)),
+        "    {0}};",
+        "const kl_prelude_part kl_prelude_parts[] = {",
+        *(c_part(parts[stem], order) for stem in order),
+        "    {0}};",
+        f"const size_t kl_prelude_part_count = {len(order)};",
+        "const kl_strings kl_prelude_headers[] = {",
+        *(c_headers(parts.values(), dialect) for dialect in DIALECTS),
+        "};",
+    ]
+    Path(output).write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
