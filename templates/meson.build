@@ -1,4 +1,5 @@
-template_files = files('common/closing.cu', 'common/facts.cu', 'common/opening.cu')
+template_files = files('common/closing.cu', 'common/facts.cu', 'common/opening.cu',
+  'common/preamble.cu', 'common/prelude.cu')
 foreach folder : ['prelude', 'kernels', 'expr', 'raw']
   if import('fs').exists(folder / 'meson.build')
     subdir(folder)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Iterable
 
 DIALECTS = ("cuda", "cpu")
-HEAD_LINE = re.compile(r"^%# *(provides|overloads|headers|needs|only):(.*)$", re.MULTILINE)
+HEAD_LINE = re.compile(r"^%# *(provides|overloads|headers|needs|with|only):(.*)$", re.MULTILINE)
 
 
 class Part:
@@ -45,8 +45,8 @@ def c_template(path: str, text: str) -> str:
 
 def in_order_of_need(parts: dict[str, Part]) -> list[str]:
     for part in parts.values():
-        for stem in part.words("needs") - parts.keys():
-            sys.exit(f"{part.path} needs the part {stem}, which does not exist")
+        for stem in (part.words("needs") | part.words("with")) - parts.keys():
+            sys.exit(f"{part.path} names the part {stem}, which does not exist")
     stems = sorted(parts, key=lambda stem: (not parts[stem].always, stem))
     needs = {stem: sorted(parts[stem].words("needs")) for stem in stems}
     order = list(graphlib.TopologicalSorter(needs).static_order())
@@ -56,12 +56,15 @@ def in_order_of_need(parts: dict[str, Part]) -> list[str]:
 
 
 def c_part(part: Part, order: list[str]) -> str:
-    needs = sum(1 << order.index(stem) for stem in part.words("needs"))
+    needs, companions = (
+        sum(1 << order.index(stem) for stem in part.words(field)) for field in ("needs", "with")
+    )
     dialects = " | ".join(f"1U << KL_DIALECT_{name.upper()}" for name in sorted(part.dialects))
     return f"""    {{.path = "{part.path}",
      .dialects = {dialects},
      .always = {int(part.always)},
      .needs = {needs:#x}U,
+     .with = {companions:#x}U,
      .provides = {c_strings(part.words("provides"))},
      .overloads = {c_strings(part.words("overloads"))},
      .macros = {c_strings(part.macros)},

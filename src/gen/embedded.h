@@ -18,6 +18,7 @@ extern const kl_template kl_templates[];
  *   %# overloads: names   C++ overload sets, to which the user may add
  *   %# headers: names     including one draws the part in, and the header itself is empty
  *   %# needs: stems       other parts
+ *   %# with: stems        its overloads draw it in only beside one of these parts
  *   %# only: cpu          or cuda
  *   %# always
  */
@@ -25,7 +26,7 @@ typedef struct kl_prelude_part {
     const char *path;
     unsigned dialects; /* a bit for each kl_dialect */
     bool always;
-    uint64_t needs; /* a bit for each part */
+    uint64_t needs, with; /* a bit for each part */
     /* Sorted sets. `macros` are the names that its text #defines. */
     kl_strings provides, overloads, macros, headers;
 } kl_prelude_part;

@@ -1,4 +1,4 @@
-library_sources += files('facts.c', 'opening.c', 'scope.c', 'source.c', 'template.c')
+library_sources += files('advice.c', 'diagnose.c', 'facts.c', 'log.c', 'opening.c', 'scope.c', 'source.c', 'template.c')
 if import('fs').exists('generate.c')
   library_sources += files('generate.c')
 endif

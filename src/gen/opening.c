@@ -39,18 +39,22 @@ static bool is_wanted(const opening *in, const kl_prelude_part *part) {
         if (kl_strings_has(&in->unit->included, part->headers.items[k]))
             return true;
     return part->always || uses_any(in, part, part->provides) ||
-           uses_any(in, part, part->overloads);
+           ((!part->with || part->with & in->parts) && uses_any(in, part, part->overloads));
 }
 
 static void choose_parts(opening *in) {
-    uint64_t needed = 0;
-    for (size_t k = kl_prelude_part_count; k--;) {
-        const kl_prelude_part *part = &kl_prelude_parts[k];
-        if (part->dialects >> in->dialect & 1 && (needed >> k & 1 || is_wanted(in, part))) {
-            in->parts |= (uint64_t)1 << k;
-            needed |= part->needs;
+    uint64_t needed = 0, before;
+    do {
+        before = in->parts;
+        for (size_t k = kl_prelude_part_count; k--;) {
+            const kl_prelude_part *part = &kl_prelude_parts[k];
+            bool is_open = !(in->parts >> k & 1) && part->dialects >> in->dialect & 1;
+            if (is_open && (needed >> k & 1 || is_wanted(in, part))) {
+                in->parts |= (uint64_t)1 << k;
+                needed |= part->needs;
+            }
         }
-    }
+    } while (in->parts != before);
     for (size_t k = 0; k < kl_prelude_part_count; k++)
         if (in->parts >> k & 1)
             kl_scope_set(kl_scope_add(in->scope, "prelude"), "path", "%s",

@@ -32,7 +32,8 @@ kl_scope *kl_scope_add(kl_scope *scope, const char *key);
  * `cuda` and `cpu`, `name`, and the keys that these two templates need:
  *
  *   common/opening.cu   the prelude parts in use, the -D defines, the list `generics` (which the
- *                       caller fills, with `letter` and `type`), and the preamble
+ *                       caller fills, with `letter` and `type`), and the preamble; it is
+ *                       common/prelude.cu followed by common/preamble.cu
  *   common/closing.cu   undefines the user's macros, so that kiln's code can follow theirs
  *
  * `names` are the identifiers that the caller will put in the source itself, such as type names;

@@ -1,0 +1,108 @@
+#include "gen/advice.h"
+
+#include "gen/embedded.h"
+#include "lang/caret.h"
+
+#include <string.h>
+
+static const char name_characters[] =
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+
+static bool is_in_name(char c) {
+    return c && strchr(name_characters, c);
+}
+
+kl_log_text kl_quoted_name(kl_log_text message) {
+    for (int k = 1; k < message.length; k++) {
+        /* The last byte of the opening quotation mark that g++ writes in UTF-8. */
+        if (strchr("\"'\x98", message.start[k - 1]))
+            return (kl_log_text){message.start + k,
+                                 (int)strspn(message.start + k, name_characters)};
+    }
+    return (kl_log_text){message.start, 0};
+}
+
+static bool says_any(const kl_log_error *error, const char *const *phrases) {
+    for (; *phrases; phrases++)
+        if (kl_log_find(error->message, *phrases) || kl_log_find(error->detail, *phrases))
+            return true;
+    return false;
+}
+
+static const char *hint_for_name_at(const kl_source *source, const char *text, const char *at) {
+    if (at > text && (is_in_name(at[-1]) || at[-1] == '.'))
+        return NULL;
+    size_t length = strspn(at, name_characters);
+    for (size_t k = 0; k < source->hint_count; k++)
+        if (strncmp(source->hints[k].name, at, length) == 0 && !source->hints[k].name[length])
+            return source->hints[k].advice;
+    return NULL;
+}
+
+/* Compilers point at the constant, at the function it is passed to, or at the operator after it. */
+static const char *write_hint(const kl_source *source, const char *text, const char *spot) {
+    const char *hint = NULL;
+    int depth = 0;
+    bool after_name = !is_in_name(*spot) && !strchr("&(", *spot);
+    for (const char *at = spot; after_name && !hint && depth >= 0; at--) {
+        depth += (*at == ']' || *at == ')') - (at < spot && (*at == '[' || *at == '('));
+        if (depth == 0)
+            hint = hint_for_name_at(source, text, at);
+        if (at == text || (at < spot && strchr(";{}\n", *at)))
+            break;
+    }
+    for (const char *at = spot; !hint && *at && *at != '\n'; at++)
+        hint = hint_for_name_at(source, text, at);
+    return hint;
+}
+
+/* Makes `*best` the nearest of itself and `known`, other than the name itself. */
+static void consider(kl_log_text name, kl_strings known, const char **best) {
+    size_t length = (size_t)name.length;
+    for (size_t k = 0; k < known.count; k++) {
+        const char *pair[] = {*best ? *best : known.items[k], known.items[k]};
+        if (strncmp(pair[1], name.start, length) != 0 || pair[1][length])
+            *best = kl_nearest_name(name.start, length, pair, KL_COUNT(pair));
+    }
+}
+
+static bool lists(kl_strings names, kl_log_text name) {
+    for (size_t k = 0; k < names.count; k++)
+        if (strncmp(names.items[k], name.start, (size_t)name.length) == 0 &&
+            !names.items[k][name.length])
+            return true;
+    return false;
+}
+
+static void suggest_name(kl_text *out, const kl_source *source, kl_log_text name) {
+    const char *best = NULL;
+    consider(name, source->unit->mentioned, &best);
+    for (size_t k = 0; k < kl_prelude_part_count; k++) {
+        const kl_prelude_part *part = &kl_prelude_parts[k];
+        if (lists(part->provides, name) || lists(part->overloads, name))
+            return;
+        consider(name, part->provides, &best);
+        consider(name, part->overloads, &best);
+    }
+    if (best)
+        kl_text_printf(out, "\nhint: did you mean %s?", best);
+}
+
+void kl_advise(kl_text *out, const kl_source *source, const kl_log_error *error, const char *text,
+               size_t offset) {
+    static const char *const about_constants[] = {
+        "modifiable lvalue", "read-only",      "const ", "qualifier",
+        "lvalue required",   "not assignable", NULL};
+    static const char *const about_names[] = {"is undefined",      "not declared",
+                                              "undeclared",        "does not name a type",
+                                              "unknown type name", NULL};
+    if (says_any(error, about_names)) {
+        kl_log_text name = kl_quoted_name(error->message);
+        if (name.length && !kl_log_find(error->message, "did you mean"))
+            suggest_name(out, source, name);
+    } else if (says_any(error, about_constants)) {
+        const char *hint = write_hint(source, text, text + offset);
+        if (hint)
+            kl_text_printf(out, "\nhint: %s", hint);
+    }
+}

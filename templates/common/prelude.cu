@@ -1,0 +1,17 @@
+%# The parts of the prelude that the source uses.
+%if hidden_names
+// The user's own declarations take these names from the prelude.
+    %for hidden_names
+        %if !is_macro
+#define ${name} kiln_hidden_${name}
+        %end
+    %end
+
+%end
+%for prelude
+    %include ${path}
+
+%end
+%for hidden_names
+#undef ${name}
+%end
