@@ -1,0 +1,196 @@
+/* Matches arguments to parameters: their count, forms and dtypes. */
+#include "base/dtype.h"
+#include "base/scalar.h"
+#include "base/text.h"
+#include "plan/plan.h"
+#include "run/argument.h"
+
+#include <string.h>
+
+static kiln_status refuse_count(const kl_program *program, size_t given) {
+    kl_text names = {0};
+    for (int p = 0; p < program->param_count; p++)
+        kl_text_printf(&names, "%s%s", p ? ", " : "", program->params[p].name);
+    kl_set_error("wrong argument count: wanted %d (%s), given %zu", program->param_count,
+                 names.data ? names.data : "", given);
+    kl_text_free(&names);
+    return KILN_ERROR_ARGUMENT;
+}
+
+/* The parts in which a `T x` has no position, and so can only be a scalar. */
+static kl_parts placeless_parts(const kl_program *program, const kl_param *param) {
+    kl_parts parts = KL_IN(LOOP_PREP) | KL_IN(AFTER_LOOP) | kl_stage_parts(KL_STAGE_COMBINE);
+    return program->pattern == KL_REDUCTION && !param->from_outputs ? parts | KL_IN(POST) : parts;
+}
+
+static kiln_status take_array(kl_plan *plan, const kl_param *param, const kiln_arg *arg,
+                              kl_bound *bound) {
+    kl_parts placeless = param->used_in & placeless_parts(plan->program, param);
+    if (param->role == KL_ROLE_VALUE && placeless)
+        return kl_refuse("%s is an array, but `%s` uses it as one value; pass a scalar, or declare "
+                         "it `raw` and subscript it",
+                         param->name, plan->program->parts[__builtin_ctz(placeless)].label);
+    bound->form = KL_FORM_ARRAY;
+    return kl_argument_view(plan->request, arg, param->name, param->output, &bound->view);
+}
+
+static kiln_status take_result(const kl_param *param, const kiln_arg *arg, kl_bound *bound) {
+    bool is_new = arg->kind == KILN_ARG_NEW;
+    const char *macro = is_new ? "KILN_NEW" : "KILN_HOST";
+    if (!param->output)
+        return kl_refuse("%s is an input, so it must be given; %s is for outputs", param->name,
+                         macro);
+    if (is_new ? !arg->as.created : !arg->as.host)
+        return kl_refuse("%s is a %s of NULL", param->name, macro);
+    if (is_new && !kl_param_is_shaped(param))
+        return kl_refuse("%s takes no part in the call's shape, so its size is unknown; pass an "
+                         "array for it",
+                         param->name);
+    if ((arg->dtype || !is_new) && !kiln_dtype_size(arg->dtype))
+        return kl_refuse("%s is a %s with no valid dtype", param->name, macro);
+    bound->form = is_new ? KL_FORM_NEW : KL_FORM_HOST;
+    bound->view.data = NULL;
+    bound->view.dtype = arg->dtype;
+    bound->view.shape.ndim = 0;
+    return KILN_OK;
+}
+
+static kiln_status take(kl_plan *plan, const kl_param *param, const kiln_arg *arg,
+                        kl_bound *bound) {
+    bound->copied = false;
+    if (kl_arg_is_array(arg))
+        return take_array(plan, param, arg, bound);
+    if (arg->kind == KILN_ARG_NEW || arg->kind == KILN_ARG_HOST)
+        return take_result(param, arg, bound);
+    if (!kl_arg_is_scalar(arg))
+        return kl_refuse("%s is an argument of the unknown kind %u", param->name, arg->kind);
+    if (param->role != KL_ROLE_VALUE)
+        return kl_refuse("%s is a scalar where an array is declared; pass an array%s", param->name,
+                         param->output ? "" : ", or declare it without the *");
+    if (!kiln_dtype_size(kl_scalar_dtype(arg)))
+        return kl_refuse("%s is a value with no valid dtype", param->name);
+    bound->form = KL_FORM_SCALAR;
+    return KILN_OK;
+}
+
+static kiln_dtype *generic_of(kl_plan *plan, const kl_type *type) {
+    return type->generic ? &plan->generics[type->generic - 'A'] : NULL;
+}
+
+/* Of two scalars' dtypes, the one more likely to hold both values. */
+static kiln_dtype roomier(kiln_dtype a, kiln_dtype b) {
+    static const int rank[KL_KIND_STRUCT + 1] = {
+        [KL_KIND_BOOL] = 1,    [KL_KIND_UNSIGNED] = 2, [KL_KIND_SIGNED] = 2, [KL_KIND_FLOAT] = 3,
+        [KL_KIND_COMPLEX] = 4, [KL_KIND_VECTOR] = 5,   [KL_KIND_STRUCT] = 5};
+    int lead = rank[kl_dtype_kind(a)] - rank[kl_dtype_kind(b)];
+    return lead > 0 || (lead == 0 && kiln_dtype_size(a) >= kiln_dtype_size(b)) ? a : b;
+}
+
+static kiln_status bind_generics(kl_plan *plan) {
+    const kl_program *program = plan->program;
+    const char *binders[KL_GENERICS] = {0};
+    memset(plan->generics, 0, sizeof plan->generics);
+    for (int p = 0; p < program->param_count; p++) {
+        const kl_param *param = &program->params[p];
+        kiln_dtype *generic = generic_of(plan, &param->type);
+        if (!generic || plan->bound[p].form == KL_FORM_SCALAR || !plan->bound[p].view.dtype)
+            continue;
+        kiln_dtype given = plan->bound[p].view.dtype;
+        const char **binder = &binders[generic - plan->generics];
+        if (*binder && *generic != given)
+            return kl_refuse("%s is %s, but %s is %s and both are declared %c; cast one, or give "
+                             "%s a type of its own",
+                             param->name, kl_dtype_label(given).text, *binder,
+                             kl_dtype_label(*generic).text, param->type.generic, param->name);
+        *generic = given;
+        *binder = *binder ? *binder : param->name;
+    }
+    for (int p = 0; p < program->param_count; p++) {
+        kiln_dtype *generic = generic_of(plan, &program->params[p].type);
+        if (generic && plan->bound[p].form == KL_FORM_SCALAR && !binders[generic - plan->generics])
+            *generic = roomier(*generic, kl_scalar_dtype(&plan->request->args[p]));
+    }
+    for (int p = 0; p < program->param_count; p++) {
+        const kl_param *param = &program->params[p];
+        if (param->type.generic && !*generic_of(plan, &param->type))
+            return kl_refuse("no argument binds the type %c of %s; pass an array for it, or "
+                             "declare its type",
+                             param->type.generic, param->name);
+    }
+    return KILN_OK;
+}
+
+kiln_status kl_plan_arguments(kl_plan *plan, const kl_program *program, const kl_request *request) {
+    plan->program = program;
+    plan->request = request;
+    memset(&plan->variant, 0, kl_variant_size(program));
+    memset(plan->scratch_bytes, 0, sizeof plan->scratch_bytes);
+    plan->variant.segmented = program->parts[KL_PART_SEGMENT].text != NULL;
+    if (request->count != (size_t)program->param_count)
+        return refuse_count(program, request->count);
+    for (int p = 0; p < program->param_count; p++)
+        KL_TRY(take(plan, &program->params[p], &request->args[p], &plan->bound[p]));
+    return bind_generics(plan);
+}
+
+static kiln_status resolve(kl_plan *plan, const kl_type *type, const kl_facts *named,
+                           kiln_dtype *dtype, size_t *alignment) {
+    if (!type->named) {
+        *dtype = type->generic ? *generic_of(plan, type) : type->dtype;
+        *alignment = kl_dtype_alignment(*dtype);
+        return KILN_OK;
+    }
+    kl_type_fact fact = kl_fact_as_type(named->values[type->named - 1]);
+    if (fact.is_pointer || !kiln_dtype_size(fact.dtype))
+        return kl_refuse("the type %s is %s, which kiln cannot store; use a number or a struct",
+                         type->spelling, fact.is_pointer ? "a pointer" : "void or incomplete");
+    *dtype = fact.dtype;
+    *alignment = fact.alignment;
+    return KILN_OK;
+}
+
+/* A struct is checked by size, so it takes any compound element of that size. */
+static bool fills_struct(kiln_dtype declared, kiln_dtype given) {
+    return kl_dtype_kind(given) >= KL_KIND_COMPLEX &&
+           declared == KILN_STRUCT(kiln_dtype_size(given));
+}
+
+static kiln_status check_type(const kl_param *param, const kiln_arg *arg, kl_bound *bound) {
+    if (bound->form == KL_FORM_SCALAR) {
+        bool as_given = arg->kind == KILN_ARG_VALUE && arg->as.value &&
+                        kl_dtype_accepts(bound->dtype, arg->dtype);
+        bound->value = as_given ? arg->as.value : bound->number;
+        return as_given ? KILN_OK : kl_scalar_store(arg, bound->dtype, param->name, bound->number);
+    }
+    if (!bound->view.dtype)
+        bound->view.dtype = bound->dtype;
+    if (!fills_struct(bound->dtype, bound->view.dtype))
+        KL_TRY(kl_argument_check_dtype(param->name, bound->dtype, bound->view.dtype,
+                                       !param->from_outputs));
+    return kl_argument_check_alignment(param->name, &bound->view, bound->alignment);
+}
+
+static kiln_status bind_accumulator(kl_plan *plan, const kl_facts *named) {
+    kiln_dtype *dtype = &plan->variant.accumulator;
+    KL_TRY(resolve(plan, &plan->program->accumulator, named, dtype, &plan->accumulator_alignment));
+    plan->accumulator_size = kiln_dtype_size(*dtype);
+    if (kl_dtype_is_half(*dtype))
+        plan->accumulator_size = plan->accumulator_alignment = sizeof(float);
+    if (plan->accumulator_size > KL_MAX_ACCUMULATOR_BYTES)
+        return kl_refuse("`type` takes %zu bytes, past the limit of %d for an accumulator",
+                         plan->accumulator_size, KL_MAX_ACCUMULATOR_BYTES);
+    return KILN_OK;
+}
+
+kiln_status kl_plan_types(kl_plan *plan, const kl_facts *named) {
+    const kl_program *program = plan->program;
+    for (int p = 0; p < program->param_count; p++) {
+        const kl_param *param = &program->params[p];
+        kl_bound *bound = &plan->bound[p];
+        KL_TRY(resolve(plan, &param->type, named, &bound->dtype, &bound->alignment));
+        bound->size = kiln_dtype_size(bound->dtype);
+        plan->variant.params[p].dtype = bound->dtype;
+        KL_TRY(check_type(param, &plan->request->args[p], bound));
+    }
+    return program->pattern == KL_ELEMENTWISE ? KILN_OK : bind_accumulator(plan, named);
+}

@@ -1,0 +1,133 @@
+/* What each stage reads and writes, and what that means where arrays share memory. */
+#include "plan/overlap.h"
+#include "plan/plan.h"
+
+#include <string.h>
+
+static kl_use use_of(const kl_param *param, const kl_bound *bound) {
+    if (bound->form == KL_FORM_SCALAR)
+        return KL_USE_SCALAR;
+    if (!kl_param_is_shaped(param))
+        return param->role == KL_ROLE_INDEXED ? KL_USE_INDEXED : KL_USE_POINTER;
+    return param->addressed && param->role != KL_ROLE_VALUE ? KL_USE_ADDRESSED : KL_USE_HELD;
+}
+
+static void walk_view(kl_walk *walk, const kl_view *view, const kl_shape *shape) {
+    int missing = shape->ndim - view->shape.ndim;
+    for (int axis = 0; axis < shape->ndim; axis++) {
+        bool moves = axis >= missing && view->shape.lengths[axis - missing] != 1;
+        walk->logical[axis] = moves ? view->strides[axis - missing] : 0;
+    }
+}
+
+static void list_operands(kl_plan *plan, kl_stage_id id) {
+    kl_stage *stage = &plan->stages[id];
+    kl_parts parts = kl_stage_parts(id);
+    stage->operand_count = 0;
+    for (int p = 0; p < plan->program->param_count; p++) {
+        const kl_param *param = &plan->program->params[p];
+        if (!(param->used_in & parts))
+            continue;
+        kl_operand *operand = &stage->operands[stage->operand_count++];
+        operand->param = p;
+        operand->bound = &plan->bound[p];
+        operand->view = &operand->bound->view;
+        operand->written = param->written_in & parts;
+        operand->class = &plan->variant.params[p].stages[id];
+        operand->class->use = use_of(param, operand->bound);
+        if (kl_operand_moves(operand))
+            walk_view(&operand->walk, operand->view, &stage->shape);
+        if (operand->class->use == KL_USE_INDEXED && plan->request->call->flags & KILN_CALL_CHECKED)
+            plan->variant.checked = true;
+    }
+}
+
+/* A span of NULL, as kiln_prepare allows, stands for memory of its own. */
+static bool is_memory(const kl_bound *bound) {
+    return bound->form == KL_FORM_ARRAY && bound->view.data;
+}
+
+static kiln_status check_layouts(const kl_plan *plan) {
+    const kl_param *params = plan->program->params;
+    for (int p = 0; p < plan->program->param_count; p++) {
+        const kl_view *view = &plan->bound[p].view;
+        if (params[p].role == KL_ROLE_POINTER && !kl_view_is_contiguous(view))
+            return kl_refuse("%s is not contiguous in C order, but the code uses it as a pointer; "
+                             "pass a copy, or only subscript it",
+                             params[p].name);
+        if (!params[p].output || !is_memory(&plan->bound[p]))
+            continue;
+        if (kl_view_overlaps_itself(view))
+            return kl_refuse("the output %s overlaps itself: several of its elements share memory; "
+                             "pass a copy",
+                             params[p].name);
+        for (int other = 0; other < p; other++)
+            if (params[other].output && is_memory(&plan->bound[other]) &&
+                kl_views_overlap(view, &plan->bound[other].view))
+                return kl_refuse("the outputs %s and %s overlap; give each memory of its own",
+                                 params[other].name, params[p].name);
+    }
+    return KILN_OK;
+}
+
+/* Whether each position reads its own element before that same element is written. */
+static bool in_step(const kl_operand *read, const kl_operand *written, const kl_shape *shape) {
+    return kl_operand_moves(read) && kl_operand_moves(written) &&
+           read->view->data == written->view->data && read->bound->size == written->bound->size &&
+           !memcmp(read->walk.logical, written->walk.logical, shape->ndim * sizeof(int64_t));
+}
+
+static bool is_overwritten(const kl_plan *plan, const kl_operand *read, int read_in) {
+    for (int id = 0; id < kl_stage_count(plan->program); id++)
+        for (int k = 0; k < plan->stages[id].operand_count; k++) {
+            const kl_operand *written = &plan->stages[id].operands[k];
+            if (!written->written || !is_memory(written->bound))
+                continue;
+            /* A reduction's two stages count different positions. */
+            bool same_positions = id == read_in || plan->program->pattern == KL_SCAN;
+            bool read_first = id > read_in || read->class->use == KL_USE_HELD ||
+                              written->class->use == KL_USE_HELD;
+            if (!(same_positions && read_first &&
+                  in_step(read, written, &plan->stages[id].shape)) &&
+                kl_views_overlap(&read->bound->view, written->view))
+                return true;
+        }
+    return false;
+}
+
+static void read_from_copy(kl_operand *operand, const kl_shape *shape) {
+    kl_bound *bound = operand->bound;
+    bound->copied = true;
+    bound->before = (kl_view){.dtype = bound->view.dtype, .shape = bound->view.shape};
+    kl_shape_c_strides(&bound->before.shape, bound->before.strides);
+    operand->view = &bound->before;
+    if (kl_operand_moves(operand))
+        walk_view(&operand->walk, operand->view, shape);
+}
+
+kiln_status kl_plan_operands(kl_plan *plan) {
+    KL_TRY(check_layouts(plan));
+    for (int id = 0; id < kl_stage_count(plan->program); id++)
+        list_operands(plan, id);
+    for (int id = 0; id < kl_stage_count(plan->program); id++)
+        for (int k = 0; k < plan->stages[id].operand_count; k++) {
+            kl_operand *operand = &plan->stages[id].operands[k];
+            if (!operand->written && is_memory(operand->bound) && is_overwritten(plan, operand, id))
+                read_from_copy(operand, &plan->stages[id].shape);
+            if (operand->class->use != KL_USE_INDEXED)
+                continue;
+            bool dense = kl_view_is_contiguous(operand->view);
+            operand->class->step = dense ? KL_STEP_DENSE : KL_STEP_ANY;
+            if (!dense || plan->program->params[operand->param].needs_axes)
+                operand->class->ndim = (uint8_t)operand->view->shape.ndim;
+        }
+    return KILN_OK;
+}
+
+int64_t kl_plan_scratch_budget(const kl_plan *plan) {
+    int64_t bytes = 0;
+    for (int p = 0; p < plan->program->param_count; p++)
+        if (plan->bound[p].form == KL_FORM_ARRAY && !plan->program->params[p].from_outputs)
+            bytes += kl_shape_size(&plan->bound[p].view.shape) / 100 * (int64_t)plan->bound[p].size;
+    return kl_max(bytes, 1 << 20);
+}

@@ -1,0 +1,36 @@
+/* The bytes of a kernel's arguments. They mirror kiln::Arguments in templates/kernels/stages.cu,
+ * where every field starts at a multiple of 8. */
+#ifndef KL_PLAN_PACK_H
+#define KL_PLAN_PACK_H
+
+#include "plan/plan.h"
+
+/* kiln::Divisor: division as a multiplication and a shift. */
+typedef struct kl_divisor {
+    int64_t value;
+    uint64_t fraction;
+    int64_t shift;
+} kl_divisor;
+
+kl_divisor kl_divisor_of(int64_t value);
+
+/* kiln::Scratch. */
+typedef struct kl_scratch {
+    void *regions[KL_REGION_MAPPED];
+    uint64_t epoch;
+} kl_scratch;
+
+/* kiln::Report: the bad subscript of the lowest `i`. Two zeroed elements follow it, at multiples of
+ * `spare_bytes`, which stand in for those outside their arrays. */
+typedef struct kl_report {
+    int32_t lock, found;
+    int64_t i, subscript, length;
+    int32_t param, axis;
+} kl_report;
+
+size_t kl_report_spare_bytes(const kl_plan *plan);
+
+/* Starts the arguments with the skeleton's own kiln::Geometry. */
+void kl_pack_geometry(kl_plan *plan, const void *geometry, size_t size);
+
+#endif

@@ -1,0 +1,153 @@
+/* From a call's arguments to a kernel variant and its launch. Planning touches no device. */
+#ifndef KL_PLAN_PLAN_H
+#define KL_PLAN_PLAN_H
+
+#include "plan/variant.h"
+#include "run/kernel.h"
+
+enum {
+    KL_MAX_ACCUMULATOR_BYTES = 1024,
+    KL_MAX_ARGUMENT_BYTES = 128 << 10,
+    KL_MAX_LAUNCH_BYTES = 4096 /* what CUDA passes with a launch */
+};
+
+typedef enum kl_form { KL_FORM_SCALAR, KL_FORM_ARRAY, KL_FORM_HOST, KL_FORM_NEW } kl_form;
+
+/* A parameter with its argument. Memory that the call has yet to make has NULL data until then. */
+typedef struct kl_bound {
+    kl_form form;
+    kiln_dtype dtype; /* as declared, with any generic bound */
+    size_t size, alignment;
+    kl_view view;
+    bool copied; /* it overlaps an output, so that reads go to `before` */
+    kl_view before;
+    const void *value; /* a scalar's bytes */
+    char number[16];
+} kl_bound;
+
+/* A number that is linear in a position's coordinates: an element's offset, `i` or `j`. */
+typedef struct kl_walk {
+    int64_t logical[KILN_MAX_DIMS]; /* strides along the stage's shape */
+    int64_t start;
+    int64_t strides[KILN_MAX_DIMS]; /* along its space */
+    uint8_t *step;                  /* where its kl_step stands in the variant */
+} kl_walk;
+
+/* A parameter, as one stage uses it. */
+typedef struct kl_operand {
+    int param;
+    kl_bound *bound;
+    kl_operand_class *class;
+    bool written;
+    const kl_view *view;
+    kl_walk walk; /* of a held or addressed element */
+    size_t field; /* where its address goes in the arguments */
+} kl_operand;
+
+typedef struct kl_stage {
+    kl_shape shape; /* as the user's code sees it */
+    int64_t n;
+    kl_shape space; /* the same positions, reordered and merged */
+    int64_t count;  /* of the positions that run */
+    kl_space_class *class;
+    int operand_count;
+    kl_operand operands[KILN_MAX_ARGS];
+    kl_walk i, j;
+    int walk_count;
+    kl_walk *walks[KILN_MAX_ARGS + 2];
+} kl_stage;
+
+typedef struct kl_plan {
+    const kl_program *program;
+    const kl_request *request;
+
+    kiln_dtype generics[KL_GENERICS];
+    kl_bound bound[KILN_MAX_ARGS];
+    size_t accumulator_size, accumulator_alignment; /* as code holds it */
+
+    uint32_t along;   /* the axes that are reduced or scanned, a bit each */
+    kiln_range range; /* ascending */
+    kl_stage stages[KL_STAGE_COUNT];
+    /* A reduction or scan runs along the middle of these three nested counts of positions. */
+    int64_t outer, length, inner;
+
+    kl_variant variant;
+    kl_launch launch;
+    size_t scratch_bytes[KL_REGION_COUNT];
+    size_t scratch_field, report_field;
+    size_t used; /* of `arguments` */
+    _Alignas(16) char arguments[KL_MAX_ARGUMENT_BYTES];
+} kl_plan;
+
+static inline bool kl_operand_moves(const kl_operand *operand) {
+    return operand->class->use == KL_USE_HELD || operand->class->use == KL_USE_ADDRESSED;
+}
+
+/* Of the first position's element, or of the array. */
+static inline uintptr_t kl_operand_address(const kl_operand *operand) {
+    int64_t start = kl_operand_moves(operand) ? operand->walk.start : 0;
+    return (uintptr_t)operand->view->data + (uintptr_t)start * operand->bound->size;
+}
+
+/* Whether the parameter, given an array, has an element for each position. */
+static inline bool kl_param_is_shaped(const kl_param *param) {
+    return param->role != KL_ROLE_INDEXED && param->role != KL_ROLE_POINTER;
+}
+
+static inline bool kl_program_has_workers(const kl_program *program) {
+    return program->parts[KL_PART_LOOP_PREP].text || program->parts[KL_PART_AFTER_LOOP].text;
+}
+
+static inline int64_t kl_min(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+static inline int64_t kl_max(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
+
+static inline int64_t kl_clamp(int64_t value, int64_t least, int64_t most) {
+    return kl_max(least, kl_min(value, most));
+}
+
+static inline int64_t kl_divide_up(int64_t count, int64_t per) {
+    return count > 0 ? (count - 1) / per + 1 : 0;
+}
+
+/* 1 for less than 1. */
+static inline int64_t kl_power_of_two_below(int64_t most) {
+    return most > 1 ? INT64_C(1) << (63 - __builtin_clzll((uint64_t)most)) : 1;
+}
+
+/* sizeof(kiln::Item): a scan's accumulator, with a flag if the scan restarts. */
+static inline int64_t kl_plan_item_bytes(const kl_plan *plan) {
+    size_t flag = plan->variant.segmented ? plan->accumulator_alignment : 0;
+    return (int64_t)(plan->accumulator_size + flag);
+}
+
+/* Scratch memory stays within a hundredth of the input, or 1 MiB. */
+int64_t kl_plan_scratch_budget(const kl_plan *plan);
+
+/* The steps of planning, in order. */
+
+/* Starts the plan, takes each argument's form and binds the generics. */
+kiln_status kl_plan_arguments(kl_plan *plan, const kl_program *program, const kl_request *request);
+/* Checks dtypes and converts scalars. `named` describes the program's named types. */
+kiln_status kl_plan_types(kl_plan *plan, const kl_facts *named);
+kiln_status kl_plan_shapes(kl_plan *plan);
+/* Lists each stage's operands, refuses outputs that overlap, and marks the inputs to copy. */
+kiln_status kl_plan_operands(kl_plan *plan);
+/* Orders and merges the axes so that neighbouring positions are neighbours in memory. */
+void kl_plan_spaces(kl_plan *plan);
+/* These choose the skeleton and the launch, and begin the arguments with its geometry. */
+void kl_plan_layout_cpu(kl_plan *plan);
+kiln_status kl_plan_layout_cuda(kl_plan *plan);
+/* Completes the arguments, but for the addresses. */
+kiln_status kl_plan_pack(kl_plan *plan);
+/* Writes the operands' addresses, once all memory exists. */
+void kl_plan_pack_addresses(kl_plan *plan);
+
+/* Makes `axis` the last but one of the space. */
+void kl_space_turn(kl_stage *stage, int axis);
+
+#endif

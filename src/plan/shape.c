@@ -1,0 +1,253 @@
+/* The shape of a call and of its results, and the axes or range that it picks. */
+#include "plan/plan.h"
+
+#include <inttypes.h>
+
+#define TEXT(shape) (kl_shape_text(shape).text)
+
+static bool is_span(const kl_plan *plan, int p) {
+    return plan->request->args[p].kind != KILN_ARG_ARRAY;
+}
+
+static bool is_shaped(const kl_plan *plan, int p) {
+    return plan->bound[p].form != KL_FORM_SCALAR && kl_param_is_shaped(&plan->program->params[p]);
+}
+
+static bool gives_shape(const kl_plan *plan, int p) {
+    return plan->bound[p].form == KL_FORM_ARRAY && is_shaped(plan, p) &&
+           !plan->program->params[p].from_outputs;
+}
+
+/* Flat memory has no shape of its own to disagree with one of the same size. */
+static void fold_into(kl_view *flat, const kl_shape *shape) {
+    if (flat->shape.ndim != 1 || flat->shape.lengths[0] != kl_shape_size(shape))
+        return;
+    int64_t stride = flat->strides[0];
+    flat->shape = *shape;
+    kl_shape_c_strides(shape, flat->strides);
+    for (int axis = 0; axis < shape->ndim; axis++)
+        flat->strides[axis] *= stride;
+}
+
+static kiln_status refuse_broadcast(const kl_plan *plan, int p, const kl_shape *so_far) {
+    const kl_param *params = plan->program->params;
+    const kl_shape *shape = &plan->bound[p].view.shape;
+    int other = 0;
+    for (; other < plan->program->param_count; other++) {
+        kl_shape joined = *shape;
+        if (gives_shape(plan, other) && kl_shape_equal(&plan->bound[other].view.shape, so_far) &&
+            !kl_shape_broadcast(&joined, so_far))
+            break;
+    }
+    return kl_refuse("%s has shape %s, which does not broadcast with %s of %s; reshape it, or "
+                     "declare it `raw` to index it freely",
+                     params[p].name, TEXT(shape), TEXT(so_far),
+                     other < plan->program->param_count ? params[other].name : "the other arrays");
+}
+
+/* Arrays come before spans, which take a shape that they fit. */
+static kiln_status broadcast_arrays(kl_plan *plan, kl_shape *shape, bool *found) {
+    for (int spans = 0; spans <= 1; spans++)
+        for (int p = 0; p < plan->program->param_count; p++) {
+            if (!gives_shape(plan, p) || is_span(plan, p) != spans)
+                continue;
+            kl_view *view = &plan->bound[p].view;
+            if (*found && kl_shape_equal(shape, &view->shape))
+                continue;
+            if (*found && spans)
+                fold_into(view, shape);
+            if (!*found)
+                *shape = view->shape;
+            else if (!kl_shape_broadcast(shape, &view->shape))
+                return refuse_broadcast(plan, p, shape);
+            *found = true;
+        }
+    return *found ? kl_shape_read(shape->ndim, shape->lengths, shape) : KILN_OK;
+}
+
+static kiln_status refuse_outer_product(const kl_plan *plan, const kl_shape *shape) {
+    const kl_param *subscripted = NULL;
+    int64_t size = kl_shape_size(shape);
+    for (int p = 0; p < plan->program->param_count; p++) {
+        if (!gives_shape(plan, p))
+            continue;
+        if (kl_shape_size(&plan->bound[p].view.shape) == size)
+            return KILN_OK;
+        if (!subscripted && plan->program->params[p].role == KL_ROLE_ELEMENT)
+            subscripted = &plan->program->params[p];
+    }
+    if (!subscripted)
+        return KILN_OK;
+    return kl_refuse("%s has shape %s and would broadcast to %s, which no array has; if that outer "
+                     "product is meant, give the call that shape, or an output that has it",
+                     subscripted->name,
+                     TEXT(&plan->bound[subscripted - plan->program->params].view.shape),
+                     TEXT(shape));
+}
+
+static kiln_status shape_without_broadcast(const kl_plan *plan, kl_shape *shape) {
+    const kl_program *program = plan->program;
+    const char *unsized = NULL;
+    shape->ndim = 0;
+    for (int p = 0; p < program->param_count; p++) {
+        const kl_param *param = &program->params[p];
+        if (param->from_outputs && program->pattern == KL_REDUCTION)
+            continue;
+        if (plan->bound[p].form == KL_FORM_ARRAY) {
+            *shape = plan->bound[p].view.shape;
+            return KILN_OK;
+        }
+        if (plan->bound[p].form == KL_FORM_NEW && param->role == KL_ROLE_ELEMENT &&
+            !param->from_outputs)
+            unsized = param->name;
+    }
+    if (unsized)
+        return kl_refuse("no array gives the call a shape; pass one for %s, or give the shape",
+                         unsized);
+    return KILN_OK;
+}
+
+static kiln_status call_shape(kl_plan *plan, kl_shape *shape) {
+    const kiln_call *call = plan->request->call;
+    if (call->shape || call->ndim)
+        return kl_shape_read(call->ndim, call->shape, shape);
+    bool found = false;
+    KL_TRY(broadcast_arrays(plan, shape, &found));
+    return found ? refuse_outer_product(plan, shape) : shape_without_broadcast(plan, shape);
+}
+
+static kiln_status read_axes(kl_plan *plan, const kl_shape *shape) {
+    const kiln_call *call = plan->request->call;
+    plan->along = call->axes ? 0 : (1U << shape->ndim) - 1;
+    if (call->axis_count < 0 || (call->axis_count && !call->axes))
+        return kl_refuse("the list of %" PRId64 " axes is not valid", call->axis_count);
+    if (plan->program->pattern == KL_SCAN && call->axes && call->axis_count != 1)
+        return kl_refuse("a scan runs along one axis, not %" PRId64, call->axis_count);
+    for (int64_t k = 0; k < call->axis_count; k++) {
+        int64_t axis = call->axes[k];
+        if (axis < -shape->ndim || axis >= shape->ndim)
+            return kl_refuse("axis %" PRId64 " is outside the %d dimensions of shape %s", axis,
+                             shape->ndim, TEXT(shape));
+        uint32_t bit = 1U << (axis < 0 ? axis + shape->ndim : axis);
+        if (plan->along & bit)
+            return kl_refuse("axis %" PRId64 " is repeated", axis);
+        plan->along |= bit;
+    }
+    return KILN_OK;
+}
+
+static void result_shape(const kl_plan *plan, const kl_shape *shape, kl_shape *result) {
+    result->ndim = 0;
+    for (int axis = 0; axis < shape->ndim; axis++)
+        if (plan->program->pattern == KL_SCAN || !(plan->along >> axis & 1))
+            result->lengths[result->ndim++] = shape->lengths[axis];
+        else if (plan->request->call->flags & KILN_CALL_KEEPDIMS)
+            result->lengths[result->ndim++] = 1;
+}
+
+static bool broadcasts_to(const kl_shape *shape, const kl_shape *whole) {
+    kl_shape joined = *whole;
+    return kl_shape_broadcast(&joined, shape) && kl_shape_equal(&joined, whole);
+}
+
+static kiln_status fit(kl_plan *plan, int p, const kl_shape *whole) {
+    const kl_param *param = &plan->program->params[p];
+    kl_view *view = &plan->bound[p].view;
+    if (plan->bound[p].form == KL_FORM_NEW) {
+        view->shape = *whole;
+        kl_shape_c_strides(whole, view->strides);
+    }
+    if (kl_shape_equal(&view->shape, whole))
+        return KILN_OK;
+    int64_t size = kl_shape_size(whole);
+    if (plan->bound[p].form == KL_FORM_HOST && size != 1)
+        return kl_refuse("%s is one host value, but the result has shape %s; pass an array",
+                         param->name, TEXT(whole));
+    bool flat_scan = plan->program->pattern == KL_SCAN && !plan->request->call->axes;
+    if (is_span(plan, p) || (flat_scan && param->from_outputs))
+        fold_into(view, whole);
+
+    bool same_size = kl_shape_size(&view->shape) == size;
+    if (param->from_outputs && param->output) {
+        if (kl_shape_equal(&view->shape, whole))
+            return KILN_OK;
+        if (!same_size || size != 1)
+            return kl_refuse("the output %s has shape %s, but the result has shape %s", param->name,
+                             TEXT(&view->shape), TEXT(whole));
+        view->shape.ndim = 0;
+    }
+    if (!broadcasts_to(&view->shape, whole))
+        return kl_refuse("%s has shape %s, which does not broadcast to %s", param->name,
+                         TEXT(&view->shape), TEXT(whole));
+    if (param->output && !same_size)
+        return kl_refuse("the output %s has shape %s and would be broadcast to %s, so that its "
+                         "elements are written more than once; pass an array of that shape",
+                         param->name, TEXT(&view->shape), TEXT(whole));
+    return KILN_OK;
+}
+
+static kiln_status read_range(kl_plan *plan, bool bounded) {
+    const kiln_range *range = &plan->range;
+    kl_stage *stage = &plan->stages[KL_STAGE_MAP];
+    if (range->step == 0)
+        return kl_refuse("the range has a step of 0");
+    __int128 reach = (__int128)range->stop - range->start, step = range->step;
+    __int128 count =
+        (reach > 0) == (step > 0) && reach ? (reach - (step > 0 ? 1 : -1)) / step + 1 : 0;
+    __int128 last = range->start + (count - 1) * step;
+    int64_t low = (int64_t)(step > 0 ? range->start : last);
+    int64_t high = (int64_t)(step > 0 ? last : range->start);
+    if (count && (high - (__int128)low) >> 62)
+        return kl_refuse("the range spans more than the limit of 2^62 elements");
+    if (count && bounded && (low < 0 || high >= stage->n))
+        return kl_refuse("the range (%" PRId64 ", %" PRId64 ", %" PRId64 ") reaches i = %" PRId64
+                         ", outside the %" PRId64 " elements of shape %s",
+                         range->start, range->stop, range->step, low < 0 ? low : high, stage->n,
+                         TEXT(&stage->shape));
+    stage->count = (int64_t)count;
+    plan->range = count > 1 ? (kiln_range){low, high + 1, (int64_t)(step > 0 ? step : -step)}
+                            : (kiln_range){count ? low : 0, 0, 1};
+    return KILN_OK;
+}
+
+static kiln_status check_axes_in_use(const kl_plan *plan, kl_stage_id stage) {
+    const kl_program *program = plan->program;
+    const kl_shape *shape = &plan->stages[stage].shape;
+    if (program->uses_axes & kl_stage_parts(stage) && program->least_ndim > shape->ndim)
+        return kl_refuse("coord() or shape() asks for an axis that needs %d dimensions, but the "
+                         "call's shape is %s",
+                         program->least_ndim, TEXT(shape));
+    return KILN_OK;
+}
+
+kiln_status kl_plan_shapes(kl_plan *plan) {
+    const kl_program *program = plan->program;
+    kl_stage *map = &plan->stages[KL_STAGE_MAP], *post = &plan->stages[KL_STAGE_POST];
+    KL_TRY(call_shape(plan, &map->shape));
+    KL_TRY(check_axes_in_use(plan, KL_STAGE_MAP));
+    map->count = map->n = kl_shape_size(&map->shape);
+
+    if (program->pattern != KL_ELEMENTWISE) {
+        KL_TRY(read_axes(plan, &map->shape));
+        result_shape(plan, &map->shape, &post->shape);
+        if (!(program->uses_axes & kl_stage_parts(KL_STAGE_MAP)))
+            KL_TRY(check_axes_in_use(plan, KL_STAGE_POST));
+        post->count = kl_shape_size(&post->shape);
+        plan->length = 1;
+        for (int axis = 0; axis < map->shape.ndim; axis++)
+            plan->length *= plan->along >> axis & 1 ? map->shape.lengths[axis] : 1;
+        post->n = program->pattern == KL_SCAN ? map->n : plan->length;
+        plan->stages[KL_STAGE_COMBINE].n = map->n;
+    }
+
+    bool has_elements = false;
+    for (int p = 0; p < program->param_count; p++)
+        if (is_shaped(plan, p)) {
+            KL_TRY(fit(plan, p, program->params[p].from_outputs ? &post->shape : &map->shape));
+            has_elements = true;
+        }
+    if (!plan->request->call->range)
+        return KILN_OK;
+    plan->range = *plan->request->call->range;
+    return read_range(plan, has_elements || program->uses_axes);
+}

@@ -1,0 +1,236 @@
+/* Turns a stage's shape into the space that its kernel walks: axes in the order of memory, with
+ * those that every walk crosses evenly merged into one. */
+#include "plan/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Axes from the outermost in, less those of length 1. */
+typedef struct order {
+    int count;
+    int axes[KILN_MAX_DIMS];
+    uint32_t flipped;
+} order;
+
+static void add_walk(kl_stage *stage, kl_walk *walk, uint8_t *step) {
+    walk->step = step;
+    stage->walks[stage->walk_count++] = walk;
+}
+
+/* Counts in C order along `axes`, and stands still along the others. */
+static void count_along(kl_walk *walk, const kl_shape *shape, uint32_t axes) {
+    int64_t stride = 1;
+    for (int axis = shape->ndim - 1; axis >= 0; axis--) {
+        walk->logical[axis] = axes >> axis & 1 ? stride : 0;
+        stride *= axes >> axis & 1 ? shape->lengths[axis] : 1;
+    }
+}
+
+static void list_walks(kl_plan *plan, kl_stage_id id) {
+    const kl_program *program = plan->program;
+    kl_stage *stage = &plan->stages[id];
+    kl_parts parts = kl_stage_parts(id);
+    stage->class = &plan->variant.spaces[id];
+    stage->walk_count = 0;
+    bool reports_i = false;
+    for (int k = 0; k < stage->operand_count; k++) {
+        kl_operand *operand = &stage->operands[k];
+        if (kl_operand_moves(operand))
+            add_walk(stage, &operand->walk, &operand->class->step);
+        reports_i |= plan->variant.checked && operand->class->use == KL_USE_INDEXED;
+    }
+    if (program->uses_axes & parts)
+        stage->class->axes = (uint8_t)(1 + stage->shape.ndim);
+    if (reports_i || (program->uses_i | program->uses_axes) & parts) {
+        count_along(&stage->i, &stage->shape, UINT32_MAX);
+        add_walk(stage, &stage->i, &stage->class->i_step);
+    }
+    bool has_j =
+        program->pattern == KL_SCAN || (program->pattern == KL_REDUCTION && id == KL_STAGE_MAP);
+    if (has_j && program->uses_j & parts) {
+        count_along(&stage->j, &stage->shape, plan->along);
+        add_walk(stage, &stage->j, &stage->class->j_step);
+    }
+}
+
+/* The operand that moves the most memory decides the order; an output, where it has one. */
+static const kl_walk *leading_walk(const kl_stage *stage) {
+    const kl_operand *lead = NULL;
+    int64_t most = -1;
+    for (int k = 0; k < stage->operand_count; k++) {
+        const kl_operand *operand = &stage->operands[k];
+        if (!kl_operand_moves(operand))
+            continue;
+        if (operand->written)
+            return &operand->walk;
+        int64_t size = 1;
+        for (int axis = 0; axis < stage->shape.ndim; axis++)
+            size *= operand->walk.logical[axis] ? stage->shape.lengths[axis] : 1;
+        if (size > most) {
+            most = size;
+            lead = operand;
+        }
+    }
+    return lead ? &lead->walk : NULL;
+}
+
+static uint64_t outwardness(const kl_walk *lead, int axis) {
+    return (uint64_t)llabs(lead->logical[axis]) - 1; /* a broadcast axis goes outermost */
+}
+
+/* With no `lead`, C order. */
+static order order_by(const kl_walk *lead, const kl_shape *shape) {
+    order sorted = {0};
+    for (int axis = 0; axis < shape->ndim; axis++) {
+        if (shape->lengths[axis] == 1)
+            continue;
+        int at = sorted.count++;
+        for (; lead && at > 0 && outwardness(lead, sorted.axes[at - 1]) < outwardness(lead, axis);
+             at--)
+            sorted.axes[at] = sorted.axes[at - 1];
+        sorted.axes[at] = axis;
+        if (lead && lead->logical[axis] < 0)
+            sorted.flipped |= 1U << axis;
+    }
+    return sorted;
+}
+
+static void classify(kl_stage *stage) {
+    const kl_shape *space = &stage->space;
+    int inner = space->ndim - 1;
+    int64_t farthest = kl_shape_size(space);
+    for (int w = 0; w < stage->walk_count; w++) {
+        const kl_walk *walk = stage->walks[w];
+        int64_t dense_stride = 1, reach = 0;
+        bool dense = true;
+        for (int axis = inner; axis >= 0; axis--) {
+            dense &= walk->strides[axis] == dense_stride;
+            dense_stride *= space->lengths[axis];
+            reach += llabs(walk->strides[axis]) * (space->lengths[axis] - 1);
+        }
+        farthest = kl_max(farthest, reach);
+        *walk->step = dense                       ? KL_STEP_DENSE
+                      : walk->strides[inner] == 1 ? KL_STEP_UNIT
+                      : walk->strides[inner] == 0 ? KL_STEP_ZERO
+                                                  : KL_STEP_ANY;
+    }
+    stage->class->ndim = (uint8_t)space->ndim;
+    stage->class->narrow = space->ndim > 1 && farthest <= INT32_MAX;
+    stage->class->whole_rows = true;
+}
+
+static void merge(kl_stage *stage, const order *sorted) {
+    kl_shape *space = &stage->space;
+    space->ndim = 0;
+    for (int w = 0; w < stage->walk_count; w++) {
+        stage->walks[w]->start = 0;
+        stage->walks[w]->strides[0] = 1;
+    }
+    for (int k = 0; k < sorted->count && stage->count > 0; k++) {
+        int axis = sorted->axes[k], at = space->ndim;
+        int64_t length = stage->shape.lengths[axis];
+        bool joins = at > 0;
+        for (int w = 0; w < stage->walk_count; w++) {
+            kl_walk *walk = stage->walks[w];
+            walk->strides[at] = walk->logical[axis];
+            if (sorted->flipped >> axis & 1) {
+                walk->start += walk->strides[at] * (length - 1);
+                walk->strides[at] = -walk->strides[at];
+            }
+            joins = joins && walk->strides[at - 1] == walk->strides[at] * length;
+        }
+        for (int w = 0; joins && w < stage->walk_count; w++)
+            stage->walks[w]->strides[at - 1] = stage->walks[w]->strides[at];
+        if (joins)
+            space->lengths[at - 1] *= length;
+        else
+            space->lengths[space->ndim++] = length;
+    }
+    if (space->ndim == 0)
+        space->lengths[space->ndim++] = stage->count;
+}
+
+/* Along one axis a range is just another start and stride. */
+static void apply_range(kl_plan *plan, kl_stage *stage) {
+    plan->variant.ranged = stage->space.ndim > 1;
+    if (plan->variant.ranged)
+        return;
+    stage->space.lengths[0] = stage->count;
+    for (int w = 0; w < stage->walk_count; w++) {
+        kl_walk *walk = stage->walks[w];
+        walk->start += plan->range.start * walk->strides[0];
+        walk->strides[0] *= plan->range.step;
+    }
+}
+
+/* Gathers the axes that the call runs along, leaving inside them only the others that were there.
+ */
+static order group(kl_plan *plan, const order *sorted, const kl_shape *shape) {
+    int first_inner = sorted->count;
+    while (first_inner > 0 && !(plan->along >> sorted->axes[first_inner - 1] & 1))
+        first_inner--;
+    order grouped = *sorted;
+    grouped.count = 0;
+    plan->outer = plan->inner = 1;
+    for (uint32_t along = 0; along <= 1; along++)
+        for (int k = 0; k < first_inner; k++)
+            if ((plan->along >> sorted->axes[k] & 1) == along) {
+                grouped.axes[grouped.count++] = sorted->axes[k];
+                plan->outer *= along ? 1 : shape->lengths[sorted->axes[k]];
+            }
+    for (; grouped.count < sorted->count; grouped.count++)
+        plan->inner *= shape->lengths[sorted->axes[grouped.count]];
+    return grouped;
+}
+
+/* The same order, for the axes that a reduction's result keeps. */
+static order kept_axes(const kl_plan *plan, const order *grouped) {
+    bool keepdims = plan->request->call->flags & KILN_CALL_KEEPDIMS;
+    order kept = {0};
+    for (int k = 0; k < grouped->count; k++) {
+        int axis = grouped->axes[k];
+        if (plan->along >> axis & 1)
+            continue;
+        int result_axis = keepdims ? axis : axis - __builtin_popcount(plan->along % (1U << axis));
+        kept.axes[kept.count++] = result_axis;
+        kept.flipped |= (grouped->flipped >> axis & 1) << result_axis;
+    }
+    return kept;
+}
+
+void kl_plan_spaces(kl_plan *plan) {
+    kl_pattern pattern = plan->program->pattern;
+    const kiln_call *call = plan->request->call;
+    kl_stage *map = &plan->stages[KL_STAGE_MAP], *post = &plan->stages[KL_STAGE_POST];
+    list_walks(plan, KL_STAGE_MAP);
+    bool in_c_order = call->range || (pattern == KL_SCAN && !call->axes);
+    order sorted = order_by(in_c_order ? NULL : leading_walk(map), &map->shape);
+
+    if (pattern != KL_ELEMENTWISE) {
+        sorted = group(plan, &sorted, &map->shape);
+        if (pattern == KL_SCAN)
+            sorted.flipped &= ~plan->along;
+        order of_post = pattern == KL_SCAN ? sorted : kept_axes(plan, &sorted);
+        list_walks(plan, KL_STAGE_POST);
+        merge(post, &of_post);
+        classify(post);
+    }
+    merge(map, &sorted);
+    if (call->range)
+        apply_range(plan, map);
+    classify(map);
+}
+
+static void move_to(int64_t *items, int from, int to) {
+    int64_t item = items[from];
+    memmove(items + from, items + from + 1, (size_t)(to - from) * sizeof *items);
+    items[to] = item;
+}
+
+void kl_space_turn(kl_stage *stage, int axis) {
+    int to = stage->space.ndim - 2;
+    move_to(stage->space.lengths, axis, to);
+    for (int w = 0; w < stage->walk_count; w++)
+        move_to(stage->walks[w]->strides, axis, to);
+    classify(stage);
+}

@@ -1,0 +1,109 @@
+/* What tells one compiled form of a kernel from another: dtypes and a layout class, never a length.
+ * It is both the memory cache's key and all that the generator is told of a call. */
+#ifndef KL_PLAN_VARIANT_H
+#define KL_PLAN_VARIANT_H
+
+#include "cache/cache.h"
+#include "lang/program.h"
+
+/* The user's strings run in up to three stages, each with operands of its own. The first two walk
+ * a space of positions: the call's elements, and its results. */
+typedef enum kl_stage_id {
+    KL_STAGE_MAP,     /* operation, loop_prep, after_loop, map, segment */
+    KL_STAGE_POST,    /* post */
+    KL_STAGE_COMBINE, /* reduce or scan, and neutral */
+    KL_STAGE_COUNT
+} kl_stage_id;
+
+static inline int kl_stage_count(const kl_program *program) {
+    return program->pattern == KL_ELEMENTWISE ? 1 : KL_STAGE_COUNT;
+}
+
+static inline kl_parts kl_stage_parts(kl_stage_id stage) {
+    const kl_parts combine = KL_IN(COMBINE) | KL_IN(NEUTRAL);
+    const kl_parts map =
+        KL_IN(LOOP_PREP) | KL_IN(OPERATION) | KL_IN(AFTER_LOOP) | KL_IN(MAP) | KL_IN(SEGMENT);
+    return stage == KL_STAGE_MAP ? map : stage == KL_STAGE_POST ? KL_IN(POST) : combine;
+}
+
+/* One template each, under templates/kernels/cuda or cpu. */
+typedef enum kl_skeleton {
+    KL_SKELETON_MAP,
+    KL_SKELETON_MAP_WORKERS,
+    KL_SKELETON_MAP_TILES, /* CUDA only */
+    KL_SKELETON_REDUCE_ROWS,
+    KL_SKELETON_REDUCE_SHORT_ROWS, /* CUDA only */
+    KL_SKELETON_REDUCE_COLUMNS,
+    KL_SKELETON_SCAN_ROWS,
+    KL_SKELETON_SCAN_COLUMNS
+} kl_skeleton;
+
+typedef enum kl_use {
+    KL_USE_NONE, /* the stage does not mention it */
+    KL_USE_SCALAR,
+    KL_USE_HELD,      /* this position's element, in a register */
+    KL_USE_ADDRESSED, /* this position's element, in memory */
+    KL_USE_INDEXED,
+    KL_USE_POINTER
+} kl_use;
+
+/* How an offset grows from one position to the next. */
+typedef enum kl_step {
+    KL_STEP_NONE,  /* there is no such walk */
+    KL_STEP_DENSE, /* it is the position itself */
+    KL_STEP_UNIT,  /* by strides, the innermost being 1 */
+    KL_STEP_ZERO,  /* by strides, the innermost being 0 */
+    KL_STEP_ANY
+} kl_step;
+
+/* How a thread moves its pack of neighbouring elements. */
+typedef enum kl_access {
+    KL_ACCESS_EACH,
+    KL_ACCESS_PACKED,  /* in one aligned access */
+    KL_ACCESS_SHIFTED, /* narrow and misaligned: as whole words, shifted into place */
+    KL_ACCESS_TURNED   /* transposed, through shared memory */
+} kl_access;
+
+typedef struct kl_operand_class {
+    uint8_t use, step, access;
+    uint8_t ndim; /* of an indexed array */
+} kl_operand_class;
+
+typedef struct kl_param_class {
+    kiln_dtype dtype;
+    kl_operand_class stages[KL_STAGE_COUNT];
+} kl_param_class;
+
+typedef struct kl_space_class {
+    uint8_t ndim;       /* after merging */
+    uint8_t narrow;     /* 32-bit arithmetic is enough */
+    uint8_t whole_rows; /* no pack straddles two rows */
+    uint8_t i_step, j_step;
+    uint8_t axes; /* 1 + the dimensions that coord() and shape() see; 0 if they are unused */
+} kl_space_class;
+
+/* It has no padding, and only the first param_count of `params` count. */
+typedef struct kl_variant {
+    kl_cache_key key;
+    uint8_t skeleton;
+    uint8_t lanes;  /* elements in a pack */
+    uint8_t unroll; /* packs that a thread has in flight */
+    uint8_t checked;
+    uint8_t ranged;    /* a range over several dimensions */
+    uint8_t segmented; /* a scan that restarts */
+    uint8_t by_rows;   /* a scan that restarts at each row */
+    uint8_t indirect;  /* the arguments are too large for a launch, and lie in device memory */
+    uint16_t threads;  /* the most in a block */
+    uint16_t side;     /* of a square tile; on the CPU, of a strip of columns */
+    kiln_dtype accumulator;
+    kl_space_class spaces[KL_STAGE_COMBINE];
+    kl_param_class params[KILN_MAX_ARGS];
+} kl_variant;
+
+static inline size_t kl_variant_size(const kl_program *program) {
+    return offsetof(kl_variant, params) + (size_t)program->param_count * sizeof(kl_param_class);
+}
+
+enum { KL_GENERICS = 'Z' - 'A' + 1 };
+
+#endif
