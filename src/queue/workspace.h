@@ -5,6 +5,8 @@
 #include "backend/backend.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
 
 /* Each region has one use, because each use relies on what the last one left there. */
 typedef enum kl_region {
@@ -15,7 +17,10 @@ typedef enum kl_region {
     KL_REGION_COUNT
 } kl_region;
 
+enum { KL_KEPT_FRAMES = 16 };
+
 typedef struct kl_workspace {
+    _Atomic(void *) frames[KL_KEPT_FRAMES]; /* host memory to plan in, all of one size */
     pthread_mutex_t lock; /* held from taking a region until the launch that uses it is queued */
     struct {
         void *memory;
@@ -28,7 +33,24 @@ static inline void kl_workspace_init(kl_workspace *workspace) {
     *workspace = (kl_workspace){.lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
+static inline void *kl_workspace_take_frame(kl_workspace *workspace, size_t bytes) {
+    for (int k = 0; k < KL_KEPT_FRAMES; k++) {
+        void *frame = atomic_exchange(&workspace->frames[k], NULL);
+        if (frame)
+            return frame;
+    }
+    return malloc(bytes);
+}
+
+static inline void kl_workspace_keep_frame(kl_workspace *workspace, void *frame) {
+    for (int k = 0; frame && k < KL_KEPT_FRAMES; k++)
+        frame = atomic_exchange(&workspace->frames[k], frame);
+    free(frame);
+}
+
 static inline void kl_workspace_free(kl_workspace *workspace, kl_backend *backend) {
+    for (int k = 0; k < KL_KEPT_FRAMES; k++)
+        free(workspace->frames[k]);
     for (int region = 0; region < KL_REGION_COUNT; region++) {
         void *memory = workspace->regions[region].memory;
         if (memory && region == KL_REGION_MAPPED)

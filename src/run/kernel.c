@@ -61,6 +61,9 @@ kiln_status kl_call_allow(const kiln_call *call, unsigned fields, const char *ki
 }
 
 static kiln_status execute(const kiln_kernel *kernel, kl_request request) {
+    for (size_t k = 0; request.mode == KL_MODE_RUN && request.args && k < request.count; k++)
+        if (request.args[k].kind == KILN_ARG_NEW && request.args[k].as.created)
+            *request.args[k].as.created = NULL;
     KL_TRY(check_handles(request.queue, kernel));
     kiln_call call;
     KL_TRY(kl_options_read("kiln_call", request.call, &call, sizeof call));

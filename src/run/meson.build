@@ -1,1 +1,1 @@
-library_sources += files('argument.c', 'kernel.c')
+library_sources += files('argument.c', 'kernel.c', 'launch.c', 'program_kernel.c', 'scratch.c')

@@ -1,0 +1,328 @@
+/* Describes a program's variant to the templates of templates/kernels. */
+#include "gen/generate.h"
+
+#include "base/dtype.h"
+#include "gen/template.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct writer {
+    const kl_program *program;
+    const kl_variant *variant;
+    kl_source *source;
+    kl_scope *top;
+} writer;
+
+static const char *const stage_names[] = {"map", "post", "combine"};
+static const char *const step_names[] = {NULL, "dense", "unit", "zero", "any"};
+
+static const char *truth(bool value) {
+    return value ? "true" : "false";
+}
+
+static const char *half_class(kiln_dtype dtype) {
+    return dtype == KILN_FLOAT16 ? "kiln::Half" : "kiln::BFloat16";
+}
+
+static kl_scope *begin(const kl_generation *generation, kl_source *source) {
+    const kl_program *program = generation->program;
+    /* The prelude must define the types that are spelled here, and not only those of the user's. */
+    const char *names[KL_GENERICS + KILN_MAX_ARGS + 1];
+    size_t count = 0;
+    for (int letter = 0; letter < KL_GENERICS; letter++)
+        if (kl_dtype_spelling(generation->generics[letter]))
+            names[count++] = kl_dtype_spelling(generation->generics[letter]);
+    for (int p = 0; p < program->param_count; p++)
+        if (program->params[p].type.dtype)
+            names[count++] = program->params[p].type.spelling;
+    if (program->accumulator.dtype)
+        names[count++] = program->accumulator.spelling;
+    kl_scope *top =
+        kl_source_begin(source, &program->unit, generation->dialect, (kl_strings){count, names});
+
+    for (int letter = 0; letter < KL_GENERICS; letter++) {
+        kiln_dtype dtype = generation->generics[letter];
+        if (!dtype)
+            continue;
+        kl_scope *generic = kl_scope_add(top, "generics");
+        kl_scope_set(generic, "letter", "%c", 'A' + letter);
+        if (kl_dtype_spelling(dtype)) {
+            kl_scope_set(generic, "type", "%s",
+                         kl_dtype_is_half(dtype) ? "float" : kl_dtype_spelling(dtype));
+        } else {
+            kl_scope_set(generic, "type", "kiln::Bytes<%zu>", kiln_dtype_size(dtype));
+            kl_scope_flag(top, "opaque_generics", true);
+        }
+    }
+    for (size_t k = 0; k < program->named_types.count; k++) {
+        kl_scope *named = kl_scope_add(top, "named_types");
+        kl_scope_set(named, "number", "%zu", k + 1);
+        kl_scope_set(named, "spelling", "%s", program->named_types.items[k]);
+        /* Where a mistake in the type will first show, it is the user's own text. */
+        if (!generation->variant && program->accumulator.named == k + 1)
+            kl_scope_part(named, "spelling", &program->parts[KL_PART_TYPE]);
+    }
+    return top;
+}
+
+kiln_status kl_generate_types(const void *context, kl_source *source) {
+    const kl_generation *generation = context;
+    kl_scope *top = begin(generation, source);
+    source->symbols.count = 0;
+    return kl_render(source, "kernels/types.cu", top);
+}
+
+/* Sets how the user's functions and kiln's own code each spell the type: as `stored` in memory, and
+ * as a `value` in a register. */
+static void describe_type(const writer *out, kl_scope *scope, const kl_param *param,
+                          kiln_dtype dtype, bool in_memory) {
+    const kl_type *type = &param->type;
+    bool is_half = kl_dtype_is_half(dtype);
+    const char *theirs = type->spelling, *ours = type->spelling;
+    if (is_half && (type->generic || !in_memory))
+        theirs = ours = half_class(dtype);
+    else if (type->named)
+        ours = kl_arena_printf(&out->source->arena, "kiln_type_%d", type->named);
+    else if (type->generic || is_half)
+        ours = kl_arena_printf(&out->source->arena, "::%s", type->spelling);
+    ours = ours ? ours : ""; /* the arena remembers the failure */
+    kl_scope_set(scope, "stored", "%s", ours);
+    kl_scope_set(scope, "value", "%s", is_half ? "float" : ours);
+    kl_scope_set(scope, "user_stored", "%s", theirs);
+    kl_scope_set(scope, "user_value", "%s", is_half ? "float" : theirs);
+    kl_scope_set(scope, "user_element", "%s", is_half && !in_memory ? "float" : theirs);
+}
+
+static void describe_operand(const writer *out, kl_scope *scope, kl_stage_id stage, int p) {
+    static const char *const accesses[] = {"each", "packed", "shifted", "turned"};
+    static const char *const uses[] = {NULL, "scalar", "held", "addressed", "indexed", "pointer"};
+    const kl_param *param = &out->program->params[p];
+    const kl_operand_class *class = &out->variant->params[p].stages[stage];
+    kiln_dtype dtype = out->variant->params[p].dtype;
+    bool held = class->use == KL_USE_HELD, indexed = class->use == KL_USE_INDEXED;
+    bool written = param->written_in & kl_stage_parts(stage);
+    bool in_memory = class->use == KL_USE_POINTER || class->use == KL_USE_ADDRESSED ||
+                     (indexed && param->addressed);
+    bool as_floats = indexed && !in_memory && kl_dtype_is_half(dtype);
+
+    describe_type(out, scope, param, dtype, in_memory);
+    kl_scope_set(scope, "name", "%s", param->code_name);
+    kl_scope_set(scope, "field", "%s_in_%s", param->code_name, stage_names[stage]);
+    kl_scope_set(scope, "number", "%d", p);
+    kl_scope_set(scope, "access", "%s", accesses[class->access]);
+    kl_scope_set(scope, "step", "%s", class->step ? step_names[class->step] : "");
+    kl_scope_set(scope, "indexed_ndim", "%d", class->ndim);
+    kl_scope_set(scope, "indexed_dense", "%s", truth(class->step == KL_STEP_DENSE));
+    kl_scope_flag(scope, uses[class->use], true);
+    kl_scope_flag(scope, "subscripted", param->role == KL_ROLE_ELEMENT);
+    kl_scope_flag(scope, "written", written);
+    kl_scope_flag(scope, "turned", class->access == KL_ACCESS_TURNED);
+    kl_scope_flag(scope, "loaded", held && class->access != KL_ACCESS_TURNED);
+    kl_scope_flag(scope, "stores", held && written);
+    kl_scope_flag(scope, "as_floats", as_floats);
+    if (indexed)
+        kl_scope_flag(out->top, "has_indexed", true);
+    if (as_floats)
+        kl_scope_flag(out->top, "has_indexed_halves", true);
+    if (class->access == KL_ACCESS_SHIFTED)
+        kl_scope_flag(out->top, "has_shifted", true);
+}
+
+static bool is_hidden(const kl_program *program, const char *name) {
+    for (int p = 0; p < program->param_count; p++)
+        if (!strcmp(program->params[p].code_name, name))
+            return true;
+    const kl_unit *unit = &program->unit;
+    return kl_strings_has(&unit->declared, name) || kl_strings_has(&unit->functions, name) ||
+           kl_strings_has(&unit->macros, name);
+}
+
+/* What a function takes: all that its parts use or, around loop_prep, the half that it needs. */
+enum { FIXED = 1, MOVING = 2 };
+
+static void describe_parameters(const writer *out, kl_scope *scope, kl_stage_id stage,
+                                kl_parts parts, unsigned taken) {
+    const kl_program *program = out->program;
+    for (int p = 0; p < program->param_count; p++) {
+        kl_use use = out->variant->params[p].stages[stage].use;
+        /* An indexed array moves too, in that it reports the current i. */
+        unsigned needs = use == KL_USE_INDEXED                           ? FIXED | MOVING
+                         : use == KL_USE_HELD || use == KL_USE_ADDRESSED ? MOVING
+                                                                         : FIXED;
+        if (program->params[p].used_in & parts && needs & taken)
+            describe_operand(out, kl_scope_add(scope, "parameters"), stage, p);
+    }
+    const kl_space_class *space = stage == KL_STAGE_COMBINE ? NULL : &out->variant->spaces[stage];
+    bool axes = space && program->uses_axes & parts;
+    kl_scope_set(scope, "stage", "%s", stage_names[stage]);
+    kl_scope_set(scope, "axes", "%d", axes ? space->axes - 1 : 0);
+    if (space && space->i_step && taken & MOVING)
+        kl_scope_set(scope, "i", "args.%s_i.at(place, v)", stage_names[stage]);
+    else
+        kl_scope_set(scope, "i", "-1");
+    kl_scope_flag(scope, "with_n", taken & FIXED && program->uses_n & parts);
+    kl_scope_flag(scope, "with_j", space && space->j_step && program->uses_j & parts);
+    kl_scope_flag(scope, "with_shape", axes && taken & FIXED && !is_hidden(program, "shape"));
+    kl_scope_flag(scope, "with_coord", axes && taken & MOVING && !is_hidden(program, "coord"));
+}
+
+static void describe_limits(kl_scope *scope, kiln_dtype dtype) {
+    bool is_signed = kl_dtype_kind(dtype) == KL_KIND_SIGNED;
+    uint64_t most = UINT64_MAX >> ((64 - 8 * kiln_dtype_size(dtype) + is_signed) & 63);
+    kl_scope_flag(scope, "saturates", true);
+    kl_scope_set(scope, "accumulator_most", "%" PRIu64 "ULL", most);
+    if (is_signed)
+        kl_scope_set(scope, "accumulator_least", "(-%" PRIu64 "LL - 1)", most);
+    else
+        kl_scope_set(scope, "accumulator_least", "0");
+}
+
+static void describe_function(const writer *out, kl_scope *scope, kl_stage_id stage,
+                              kl_part_id part) {
+    static const char *const names[KL_PART_COUNT] = {
+        [KL_PART_OPERATION] = "operation", [KL_PART_MAP] = "map",
+        [KL_PART_SEGMENT] = "segment",     [KL_PART_COMBINE] = "combine",
+        [KL_PART_NEUTRAL] = "neutral",     [KL_PART_POST] = "post"};
+    const kl_program *program = out->program;
+    bool is_lambda = out->variant->skeleton == KL_SKELETON_MAP_WORKERS;
+    bool statements = part == KL_PART_OPERATION || part == KL_PART_POST;
+    describe_parameters(out, scope, stage, (kl_parts)(1U << part),
+                        is_lambda ? MOVING : FIXED | MOVING);
+    kl_scope_set(scope, "function", "%s", names[part]);
+    kl_scope_set(scope, "result", "%s",
+                 statements                ? "void"
+                 : part == KL_PART_SEGMENT ? "bool"
+                                           : "kiln_accumulator");
+    kl_scope_part(scope, "text", &program->parts[part]);
+    kl_scope_flag(scope, "statements", statements);
+    kl_scope_flag(scope, "is_lambda", is_lambda);
+    kl_scope_flag(scope, "is_post", part == KL_PART_POST);
+    kl_scope_flag(scope, "is_combine", part == KL_PART_COMBINE);
+    kl_scope_flag(scope, "is_neutral", part == KL_PART_NEUTRAL);
+    kl_scope_flag(scope, "with_before",
+                  part == KL_PART_POST && program->pattern == KL_SCAN &&
+                      !is_hidden(program, "before"));
+    kl_kind kind = kl_dtype_kind(out->variant->accumulator);
+    if (part == KL_PART_NEUTRAL && (kind == KL_KIND_SIGNED || kind == KL_KIND_UNSIGNED) &&
+        !program->accumulator.named && !strchr(program->parts[part].code, '{'))
+        describe_limits(scope, out->variant->accumulator);
+}
+
+static void describe_space(const writer *out, kl_scope *scope, kl_stage_id stage) {
+    const kl_space_class *space = &out->variant->spaces[stage];
+    bool elementwise = out->program->pattern == KL_ELEMENTWISE;
+    kl_scope_flag(scope, "has_space", true);
+    kl_scope_set(scope, "Stage", "%s", stage == KL_STAGE_MAP ? "Map" : "Post");
+    kl_scope_set(scope, "purpose", "%s", elementwise ? "the operation" : stage_names[stage]);
+    kl_scope_set(scope, "ndim", "%d", space->ndim);
+    kl_scope_set(scope, "offset", "%s", space->narrow ? "int" : "index");
+    kl_scope_set(scope, "whole_rows", "%s", truth(space->whole_rows));
+    if (space->i_step)
+        kl_scope_set(scope, "i_step", "%s", step_names[space->i_step]);
+    if (space->j_step)
+        kl_scope_set(scope, "j_step", "%s", step_names[space->j_step]);
+    if (space->i_step || space->j_step)
+        kl_scope_flag(out->top, "has_counters", true);
+    if (space->axes) {
+        kl_scope_set(scope, "axes", "%d", space->axes - 1);
+        kl_scope_flag(out->top, "has_axes", true);
+    }
+}
+
+static void describe_stage(const writer *out, kl_scope *scope, kl_stage_id stage) {
+    kl_scope_set(scope, "stage", "%s", stage_names[stage]);
+    if (stage != KL_STAGE_COMBINE)
+        describe_space(out, scope, stage);
+    for (int p = 0; p < out->program->param_count; p++)
+        if (out->variant->params[p].stages[stage].use != KL_USE_NONE)
+            describe_operand(out, kl_scope_add(scope, "operands"), stage, p);
+}
+
+static void describe_stages(const writer *out) {
+    const kl_program *program = out->program;
+    kl_scope *worker = NULL;
+    if (out->variant->skeleton == KL_SKELETON_MAP_WORKERS) {
+        worker = kl_scope_add(out->top, "worker");
+        describe_parameters(out, worker, KL_STAGE_MAP, kl_stage_parts(KL_STAGE_MAP), FIXED);
+        kl_scope_part(worker, "loop_prep", &program->parts[KL_PART_LOOP_PREP]);
+        kl_scope_part(worker, "after_loop", &program->parts[KL_PART_AFTER_LOOP]);
+    }
+    if (out->variant->skeleton == KL_SKELETON_MAP_TILES)
+        describe_stage(out, kl_scope_add(out->top, "map_stage"), KL_STAGE_MAP);
+
+    for (int stage = 0; stage < kl_stage_count(program); stage++) {
+        kl_scope *scope = kl_scope_add(out->top, "stages");
+        describe_stage(out, scope, stage);
+        kl_parts functions = kl_stage_parts(stage) & ~(KL_IN(LOOP_PREP) | KL_IN(AFTER_LOOP));
+        for (int part = 0; part < KL_PART_COUNT; part++) {
+            if (!(functions >> part & 1) || !program->parts[part].text)
+                continue;
+            kl_scope *defined =
+                worker ? kl_scope_add(worker, "operation") : kl_scope_add(out->top, "functions");
+            describe_function(out, defined, stage, part);
+            describe_function(out, kl_scope_add(scope, "calls"), stage, part);
+        }
+    }
+}
+
+/* The scan cannot see a write through a reference parameter or a setter. */
+static void add_write_hints(const kl_program *program, kl_source *source) {
+    source->hints = kl_arena_alloc(&source->arena, KILN_MAX_ARGS * sizeof *source->hints);
+    for (int p = 0; source->hints && p < program->param_count; p++) {
+        const kl_param *param = &program->params[p];
+        if (param->output)
+            continue;
+        const char *advice = kl_arena_printf(
+            &source->arena, "%s is an input; to write to it, declare it as `%s%s %c%s`",
+            param->name, param->role == KL_ROLE_VALUE ? "" : "out ", param->type.spelling,
+            param->role == KL_ROLE_VALUE ? '&' : '*', param->name);
+        source->hints[source->hint_count++] = (kl_write_hint){param->code_name, advice};
+    }
+}
+
+static const char *skeleton_path(kl_skeleton skeleton, kl_dialect dialect) {
+    static const char *const paths[][2] = {
+        [KL_SKELETON_MAP] = {"kernels/cuda/map.cu", "kernels/cpu/map.cu"},
+        [KL_SKELETON_MAP_WORKERS] = {"kernels/cuda/map_workers.cu", "kernels/cpu/map.cu"},
+        [KL_SKELETON_MAP_TILES] = {"kernels/cuda/map_tiles.cu"},
+        [KL_SKELETON_REDUCE_ROWS] = {"kernels/cuda/reduce_rows.cu", "kernels/cpu/reduce_rows.cu"},
+        [KL_SKELETON_REDUCE_SHORT_ROWS] = {"kernels/cuda/reduce_short_rows.cu"},
+        [KL_SKELETON_REDUCE_COLUMNS] = {"kernels/cuda/reduce_columns.cu",
+                                        "kernels/cpu/reduce_columns.cu"},
+        [KL_SKELETON_SCAN_ROWS] = {"kernels/cuda/scan_rows.cu", "kernels/cpu/scan_rows.cu"},
+        [KL_SKELETON_SCAN_COLUMNS] = {"kernels/cuda/scan_columns.cu",
+                                      "kernels/cpu/scan_columns.cu"}};
+    return paths[skeleton][dialect == KL_DIALECT_CPU];
+}
+
+kiln_status kl_generate_kernel(const void *context, kl_source *source) {
+    const kl_generation *generation = context;
+    const kl_program *program = generation->program;
+    const kl_variant *variant = generation->variant;
+    kl_scope *top = begin(generation, source);
+    add_write_hints(program, source);
+
+    kl_scope_set(top, "lanes", "%d", variant->lanes);
+    kl_scope_set(top, "unroll", "%d", variant->unroll);
+    kl_scope_set(top, "threads", "%d", variant->threads);
+    kl_scope_set(top, "side", "%d", variant->side);
+    kl_scope_set(top, "arguments_size", "%zu", generation->arguments_size);
+    kl_scope_set(top, "item_size", "%zu", generation->item_size);
+    kl_scope_set(top, "spare_bytes", "%zu", generation->spare_bytes);
+    kl_scope_flag(top, "checked", variant->checked);
+    kl_scope_flag(top, "ranged", variant->ranged);
+    kl_scope_flag(top, "indirect", variant->indirect);
+    kl_scope_flag(top, "segmented", variant->segmented);
+    kl_scope_flag(top, "by_rows", variant->by_rows);
+    kl_scope_flag(top, "has_segment", program->parts[KL_PART_SEGMENT].text);
+    kl_scope_flag(top, "reduction", program->pattern == KL_REDUCTION);
+    kl_scope_flag(top, "scan", program->pattern == KL_SCAN);
+    kl_scope_flag(top, "columns", variant->side);
+    if (program->pattern != KL_ELEMENTWISE)
+        kl_scope_set(top, "accumulator", "%s",
+                     kl_dtype_is_half(variant->accumulator) ? "float"
+                                                            : program->accumulator.spelling);
+    describe_stages(&(writer){program, variant, source, top});
+    return kl_render(source, skeleton_path(variant->skeleton, generation->dialect), top);
+}

@@ -1,0 +1,170 @@
+#include "run/launch.h"
+
+#include "array/array.h"
+#include "run/scratch.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* What a call makes for itself, and frees. */
+typedef struct temporaries {
+    int copy_count;
+    kiln_array *copies[KILN_MAX_ARGS];
+    void *report, *arguments;
+} temporaries;
+
+static bool is_checked(const kl_plan *plan) {
+    return plan->request->call->flags & KILN_CALL_CHECKED;
+}
+
+static bool has_work(const kl_plan *plan) {
+    bool reduces = plan->program->pattern == KL_REDUCTION;
+    return plan->stages[reduces ? KL_STAGE_POST : KL_STAGE_MAP].count > 0;
+}
+
+/* Host results lie one after another in mapped memory, each aligned for any type. */
+static size_t host_slot_bytes(const kl_bound *bound) {
+    enum { SLOT_ALIGNMENT = 256 };
+    return bound->form == KL_FORM_HOST ? (bound->size / SLOT_ALIGNMENT + 1) * SLOT_ALIGNMENT : 0;
+}
+
+static kiln_status make_output(kl_plan *plan, int p) {
+    const kl_request *request = plan->request;
+    kl_view *view = &plan->bound[p].view;
+    kiln_array **created = request->args[p].as.created;
+    KL_TRY((request->fills_outputs ? kiln_array_empty : kiln_array_zeros)(
+        request->queue, view->dtype, view->shape.ndim, view->shape.lengths, created));
+    view->data = (*created)->view.data;
+    return KILN_OK;
+}
+
+static kiln_status make_copy(kl_plan *plan, kl_bound *bound, temporaries *made) {
+    kiln_queue *queue = plan->request->queue;
+    kiln_array *copy;
+    KL_TRY(kl_array_temporary(queue, bound->view.dtype, &bound->view.shape, &copy));
+    made->copies[made->copy_count++] = copy;
+    bound->before.data = copy->view.data;
+    return kiln_array_assign(copy, &(kiln_array){.view = bound->view, .queue = queue});
+}
+
+static kiln_status make_memory(kl_plan *plan, temporaries *made) {
+    kiln_queue *queue = plan->request->queue;
+    for (int p = 0; p < plan->program->param_count; p++) {
+        if (plan->bound[p].form == KL_FORM_NEW)
+            KL_TRY(make_output(plan, p));
+        if (plan->bound[p].copied && has_work(plan))
+            KL_TRY(make_copy(plan, &plan->bound[p], made));
+    }
+    if (plan->variant.checked) {
+        size_t bytes = 3 * kl_report_spare_bytes(plan);
+        KL_TRY(KL_BACKEND(queue, allocate, bytes, &made->report));
+        KL_TRY(KL_BACKEND(queue, zero, made->report, bytes));
+        memcpy(plan->arguments + plan->report_field, &made->report, sizeof made->report);
+    }
+    if (plan->variant.indirect)
+        KL_TRY(KL_BACKEND(queue, allocate, plan->used, &made->arguments));
+    return KILN_OK;
+}
+
+static void free_memory(kiln_queue *queue, temporaries *made) {
+    for (int k = 0; k < made->copy_count; k++)
+        kiln_array_free(made->copies[k]);
+    if (made->report)
+        KL_BACKEND(queue, release, made->report);
+    if (made->arguments)
+        KL_BACKEND(queue, release, made->arguments);
+}
+
+static kiln_status read_report(const kl_plan *plan, const void *memory) {
+    kl_report report;
+    KL_TRY(KL_BACKEND(plan->request->queue, download, &report, memory, sizeof report));
+    if (!report.found)
+        return KILN_OK;
+    const char *name = plan->program->params[report.param].name;
+    if (report.axis < 0)
+        kl_set_error("%s[%" PRId64 "] is outside the %" PRId64 " elements of %s", name,
+                     report.subscript, report.length, name);
+    else
+        kl_set_error("index %" PRId64 " is outside axis %d of %s, which has length %" PRId64,
+                     report.subscript, report.axis, name, report.length);
+    if (report.i >= 0)
+        kl_set_error("%s, at i = %" PRId64, kiln_error(), report.i);
+    return KILN_ERROR_BOUNDS;
+}
+
+/* What is not written keeps its value, so host results go in as well as out. */
+static void move_host_results(kl_plan *plan, char *slot, bool outwards) {
+    for (int p = 0; p < plan->program->param_count; slot += host_slot_bytes(&plan->bound[p++])) {
+        kl_bound *bound = &plan->bound[p];
+        if (bound->form != KL_FORM_HOST)
+            continue;
+        void *host = plan->request->args[p].as.host;
+        memcpy(outwards ? host : slot, outwards ? slot : host, bound->size);
+        bound->view.data = slot;
+    }
+}
+
+static kiln_status launch(kl_plan *plan, kl_module *module, const kl_lease *lease,
+                          temporaries *made) {
+    kiln_queue *queue = plan->request->queue;
+    char *host_slots = lease->regions[KL_REGION_MAPPED];
+    if (host_slots)
+        move_host_results(plan, host_slots, false);
+    kl_plan_pack_addresses(plan);
+    if (plan->program->pattern != KL_ELEMENTWISE) {
+        kl_scratch scratch = {.epoch = lease->epoch};
+        memcpy(scratch.regions, lease->regions, sizeof scratch.regions);
+        memcpy(plan->arguments + plan->scratch_field, &scratch, sizeof scratch);
+    }
+    if (plan->variant.indirect) {
+        KL_TRY(KL_BACKEND(queue, upload, made->arguments, plan->arguments, plan->used));
+        plan->launch.arguments = &made->arguments;
+        plan->launch.arguments_size = sizeof made->arguments;
+        plan->launch.dependent = false;
+    }
+    KL_TRY(kl_queue_launch(queue, module, &plan->launch));
+    if (host_slots || is_checked(plan))
+        KL_TRY(queue->backend->table->wait(queue->backend));
+    if (host_slots)
+        move_host_results(plan, host_slots, true);
+    return made->report ? read_report(plan, made->report) : KILN_OK;
+}
+
+static kiln_status check_capture(const kl_plan *plan) {
+    const char *obstacle = plan->scratch_bytes[KL_REGION_MAPPED]
+                               ? "waits for a host result; store into an array instead"
+                           : is_checked(plan) ? "is checked, and so waits; run it unchecked"
+                           : plan->variant.indirect
+                               ? "has too many arguments of too many dimensions; split it"
+                               : NULL;
+    if (obstacle && kl_queue_capturing(plan->request->queue))
+        return kl_fail(KILN_ERROR_CAPTURE, "this call cannot be captured in a graph: it %s",
+                       obstacle);
+    return KILN_OK;
+}
+
+kiln_status kl_launch_plan(kl_plan *plan, kl_module *module) {
+    kiln_queue *queue = plan->request->queue;
+    for (int p = 0; p < plan->program->param_count; p++)
+        plan->scratch_bytes[KL_REGION_MAPPED] += host_slot_bytes(&plan->bound[p]);
+    KL_TRY(check_capture(plan));
+
+    temporaries made;
+    made.copy_count = 0;
+    made.report = made.arguments = NULL;
+    kiln_status status = make_memory(plan, &made);
+    if (status == KILN_OK && has_work(plan)) {
+        kl_lease lease;
+        status = kl_lease_take(queue, plan->scratch_bytes, &lease);
+        if (status == KILN_OK)
+            status = launch(plan, module, &lease, &made);
+        kl_lease_give_back(&lease);
+    }
+    free_memory(queue, &made);
+    for (int p = 0; status != KILN_OK && p < plan->program->param_count; p++)
+        if (plan->bound[p].form == KL_FORM_NEW) {
+            kiln_array_free(*plan->request->args[p].as.created);
+            *plan->request->args[p].as.created = NULL;
+        }
+    return status;
+}

@@ -1,0 +1,196 @@
+/* Elementwise kernels, reductions and scans: bind, plan, find the code, launch. */
+#include "base/options.h"
+#include "gen/generate.h"
+#include "plan/pack.h"
+#include "run/launch.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct program_kernel {
+    kiln_kernel base;
+    kl_program program;
+    bool fills_outputs;
+} program_kernel;
+
+static const kl_program *program_of(const kiln_kernel *kernel) {
+    return &((const program_kernel *)kernel)->program;
+}
+
+/* Asks the compiler what the preamble's types are. They may depend on the generics. */
+static kiln_status resolve_named_types(const kiln_kernel *kernel, kiln_queue *queue,
+                                       const kiln_dtype *generics, const kl_cached **types) {
+    struct {
+        kl_cache_key head;
+        uint64_t unlike_any_variant;
+        kiln_dtype generics[KL_GENERICS];
+    } key = {{kernel->id, queue->cache_domain}, UINT64_MAX, {0}};
+    memcpy(key.generics, generics, sizeof key.generics);
+    kl_generation generation = {.program = program_of(kernel),
+                                .dialect = kl_queue_device(queue)->dialect,
+                                .generics = generics};
+    kl_recipe recipe = {KL_PRODUCT_FACTS, kl_generate_types, &generation};
+    KL_TRY(kl_cache_obtain(queue, &key.head, sizeof key, &recipe, types));
+    if ((*types)->facts->count == generation.program->named_types.count)
+        return KILN_OK;
+    kl_cache_release(*types);
+    return kl_fail(KILN_ERROR_COMPILE, "the compiler did not describe the preamble's types");
+}
+
+static kiln_status plan_types(const kiln_kernel *kernel, kl_plan *plan) {
+    if (!plan->program->named_types.count)
+        return kl_plan_types(plan, NULL);
+    const kl_cached *types;
+    KL_TRY(resolve_named_types(kernel, plan->request->queue, plan->generics, &types));
+    kiln_status status = kl_plan_types(plan, types->facts);
+    kl_cache_release(types);
+    return status;
+}
+
+static kiln_status make_plan(const kiln_kernel *kernel, const kl_request *request, kl_plan *plan) {
+    KL_TRY(kl_plan_arguments(plan, program_of(kernel), request));
+    KL_TRY(plan_types(kernel, plan));
+    KL_TRY(kl_plan_shapes(plan));
+    KL_TRY(kl_plan_operands(plan));
+    kl_plan_spaces(plan);
+    if (kl_queue_device(request->queue)->dialect == KL_DIALECT_CUDA)
+        KL_TRY(kl_plan_layout_cuda(plan));
+    else
+        kl_plan_layout_cpu(plan);
+    plan->variant.key = (kl_cache_key){kernel->id, request->queue->cache_domain};
+    return kl_plan_pack(plan);
+}
+
+static kiln_status generate(const void *context, kl_source *source) {
+    const kl_plan *plan = context;
+    kl_generation generation = {
+        .program = plan->program,
+        .dialect = kl_queue_device(plan->request->queue)->dialect,
+        .generics = plan->generics,
+        .variant = &plan->variant,
+        .arguments_size = plan->used,
+        .item_size = plan->program->pattern == KL_SCAN ? (size_t)kl_plan_item_bytes(plan) : 0,
+        .spare_bytes = kl_report_spare_bytes(plan)};
+    return kl_generate_kernel(&generation, source);
+}
+
+static kiln_status carry_out(kl_plan *plan) {
+    const kl_request *request = plan->request;
+    kl_recipe recipe = {KL_PRODUCT_MODULE, generate, plan};
+    if (request->mode == KL_MODE_INSPECT)
+        return kl_cache_inspect(request->queue, &recipe, request->detail, request->code);
+    const kl_cached *code;
+    KL_TRY(kl_cache_obtain(request->queue, &plan->variant.key, kl_variant_size(plan->program),
+                           &recipe, &code));
+    kiln_status status =
+        request->mode == KL_MODE_RUN ? kl_launch_plan(plan, code->module) : KILN_OK;
+    kl_cache_release(code);
+    return status;
+}
+
+static kiln_status execute(const kiln_kernel *kernel, const kl_request *request) {
+    static const struct {
+        unsigned fields;
+        const char *phrase;
+    } patterns[] = {
+        [KL_ELEMENTWISE] = {KL_FIELD_SHAPE | KL_FIELD_RANGE, "an elementwise kernel"},
+        [KL_REDUCTION] = {KL_FIELD_SHAPE | KL_FIELD_AXES | KL_FIELD_KEEPDIMS, "a reduction"},
+        [KL_SCAN] = {KL_FIELD_SHAPE | KL_FIELD_AXES, "a scan"}};
+    kl_pattern pattern = program_of(kernel)->pattern;
+    KL_TRY(kl_call_allow(request->call, patterns[pattern].fields, patterns[pattern].phrase));
+    kl_request ours = *request;
+    ours.fills_outputs |= ((const program_kernel *)kernel)->fills_outputs;
+
+    /* A plan is too large for a small thread's stack. */
+    kl_plan *plan = kl_workspace_take_frame(&request->queue->workspace, sizeof *plan);
+    if (!plan)
+        return kl_out_of_memory();
+    kiln_status status = make_plan(kernel, &ours, plan);
+    if (status == KILN_OK)
+        status = carry_out(plan);
+    kl_workspace_keep_frame(&request->queue->workspace, plan);
+    return status;
+}
+
+static kiln_status arity(const kiln_kernel *kernel, kiln_queue *queue, size_t *count) {
+    (void)queue;
+    *count = (size_t)program_of(kernel)->param_count;
+    return KILN_OK;
+}
+
+static bool has_generics(const kl_program *program) {
+    for (int p = 0; p < program->param_count; p++)
+        if (program->params[p].type.generic)
+            return true;
+    return false;
+}
+
+static kiln_status parameter(const kiln_kernel *kernel, kiln_queue *queue, size_t index,
+                             kiln_parameter *described) {
+    const kl_param *param = &program_of(kernel)->params[index];
+    described->name = param->name;
+    described->dtype = param->type.dtype;
+    described->generic = (uint16_t)param->type.generic;
+    described->flags = KILN_PARAMETER_ARRAY |
+                       (param->role == KL_ROLE_VALUE ? KILN_PARAMETER_SCALAR : 0) |
+                       (param->output ? KILN_PARAMETER_OUTPUT : 0) |
+                       (kl_param_is_shaped(param) ? KILN_PARAMETER_SHAPED : 0);
+    if (!param->type.named || has_generics(program_of(kernel)))
+        return KILN_OK;
+    const kl_cached *types;
+    KL_TRY(resolve_named_types(kernel, queue, (kiln_dtype[KL_GENERICS]){0}, &types));
+    described->dtype = kl_fact_as_type(types->facts->values[param->type.named - 1]).dtype;
+    kl_cache_release(types);
+    return KILN_OK;
+}
+
+static void destroy(kiln_kernel *kernel) {
+    kl_program_free(&((program_kernel *)kernel)->program);
+    free(kernel);
+}
+
+static kiln_status create(kl_program_text text, const kiln_kernel_options *given,
+                          kiln_kernel **kernel) {
+    static const kl_kernel_kind kind = {execute, arity, parameter, destroy};
+    if (!kernel)
+        return kl_refuse("the place for the kernel is NULL");
+    *kernel = NULL;
+    kiln_kernel_options options;
+    KL_TRY(kl_options_read("kiln_kernel_options", given, &options, sizeof options));
+    program_kernel *made = calloc(1, sizeof *made);
+    if (!made)
+        return kl_out_of_memory();
+    kiln_status status = kl_program_parse(&text, &options, &made->program);
+    if (status != KILN_OK) {
+        free(made);
+        return status;
+    }
+    kl_kernel_init(&made->base, &kind);
+    /* The default `post` stores every element of the one output there is. */
+    made->fills_outputs = text.pattern != KL_ELEMENTWISE && !options.post;
+    for (int p = 0; p < made->program.param_count; p++)
+        made->fills_outputs &=
+            made->program.params[p].from_outputs || !made->program.params[p].output;
+    *kernel = &made->base;
+    return KILN_OK;
+}
+
+kiln_status kiln_elementwise(const char *signature, const char *operation,
+                             const kiln_kernel_options *options, kiln_kernel **kernel) {
+    return create((kl_program_text){KL_ELEMENTWISE, signature, .operation = operation}, options,
+                  kernel);
+}
+
+kiln_status kiln_reduction(const char *signature, const char *type, const char *map,
+                           const char *reduce, const char *neutral,
+                           const kiln_kernel_options *options, kiln_kernel **kernel) {
+    return create((kl_program_text){KL_REDUCTION, signature, NULL, type, map, reduce, neutral},
+                  options, kernel);
+}
+
+kiln_status kiln_scan(const char *signature, const char *type, const char *map, const char *scan,
+                      const char *neutral, const kiln_kernel_options *options,
+                      kiln_kernel **kernel) {
+    return create((kl_program_text){KL_SCAN, signature, NULL, type, map, scan, neutral}, options,
+                  kernel);
+}

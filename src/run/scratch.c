@@ -1,0 +1,75 @@
+#include "run/scratch.h"
+
+enum { LEAST_REGION_BYTES = 16 << 10 };
+
+static void release(kiln_queue *queue, kl_region region, void *memory) {
+    if (memory && region == KL_REGION_MAPPED)
+        KL_BACKEND(queue, release_mapped, memory);
+    else if (memory)
+        KL_BACKEND(queue, release, memory);
+}
+
+static kiln_status make(kiln_queue *queue, kl_region region, size_t bytes, void **memory) {
+    if (region == KL_REGION_MAPPED)
+        return KL_BACKEND(queue, allocate_mapped, bytes, memory);
+    void *made;
+    KL_TRY(KL_BACKEND(queue, allocate, bytes, &made));
+    kiln_status status =
+        region == KL_REGION_PARTIALS ? KILN_OK : KL_BACKEND(queue, zero, made, bytes);
+    if (status == KILN_OK)
+        *memory = made;
+    else
+        release(queue, region, made);
+    return status;
+}
+
+static void drop_kept(kiln_queue *queue, kl_region region) {
+    release(queue, region, queue->workspace.regions[region].memory);
+    queue->workspace.regions[region].memory = NULL;
+    queue->workspace.regions[region].bytes = 0;
+}
+
+static kiln_status take_kept(kiln_queue *queue, kl_region region, size_t bytes, void **memory) {
+    kl_workspace *workspace = &queue->workspace;
+    /* When the epochs come round again, old tags could pass for new ones. */
+    if (region == KL_REGION_TAGGED && ++workspace->epoch == 0) {
+        drop_kept(queue, region);
+        workspace->epoch = 1;
+    }
+    if (workspace->regions[region].bytes < bytes) {
+        drop_kept(queue, region);
+        bytes = bytes > LEAST_REGION_BYTES ? bytes : LEAST_REGION_BYTES;
+        KL_TRY(make(queue, region, bytes, &workspace->regions[region].memory));
+        workspace->regions[region].bytes = bytes;
+    }
+    *memory = workspace->regions[region].memory;
+    return KILN_OK;
+}
+
+kiln_status kl_lease_take(kiln_queue *queue, const size_t bytes[KL_REGION_COUNT], kl_lease *lease) {
+    *lease = (kl_lease){.queue = queue, .epoch = 1};
+    if (bytes[KL_REGION_PARTIALS] || bytes[KL_REGION_TAGGED])
+        lease->temporary = !kl_queue_device(queue)->stream_is_serial || kl_queue_capturing(queue);
+    for (int region = 0; region < KL_REGION_COUNT; region++) {
+        if (!bytes[region])
+            continue;
+        if (lease->temporary && region != KL_REGION_MAPPED) {
+            KL_TRY(make(queue, region, bytes[region], &lease->regions[region]));
+            continue;
+        }
+        if (!lease->locked)
+            pthread_mutex_lock(&queue->workspace.lock);
+        lease->locked = true;
+        KL_TRY(take_kept(queue, region, bytes[region], &lease->regions[region]));
+        if (region == KL_REGION_TAGGED)
+            lease->epoch = queue->workspace.epoch;
+    }
+    return KILN_OK;
+}
+
+void kl_lease_give_back(kl_lease *lease) {
+    for (int region = 0; lease->temporary && region < KL_REGION_MAPPED; region++)
+        release(lease->queue, region, lease->regions[region]);
+    if (lease->locked)
+        pthread_mutex_unlock(&lease->queue->workspace.lock);
+}

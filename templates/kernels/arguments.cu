@@ -1,0 +1,42 @@
+%# What a stage passes to one function of the user's. parameters.cu must match.
+%for parameters
+    %if indexed
+        %if !checked
+            %if as_floats
+            {{args.${field}}},
+            %else
+            {args.${field}},
+            %end
+        %elif as_floats
+            {{args.${field}, {args.report, ${number}, ${i}}}},
+        %else
+            {args.${field}, {args.report, ${number}, ${i}}},
+        %end
+    %elif held
+        %if subscripted
+            {${name}_.lane[v]},
+        %else
+            ${name}_.lane[v],
+        %end
+    %elif addressed
+        %if subscripted
+            {args.${field}.element(place, v)},
+        %else
+            args.${field}.element(place, v),
+        %end
+    %else
+            args.${field},
+    %end
+%end
+%if with_n
+            args.${stage}_n,
+%end
+%if with_j
+            args.${stage}_j.at(place, v),
+%end
+%if with_shape
+            args.${stage}_axes,
+%end
+%if with_coord
+            {args.${stage}_axes, ${i}},
+%end

@@ -1,0 +1,8 @@
+} // namespace kiln
+
+extern "C" __attribute__((visibility("default"))) void ${name}(const void *arguments, int phase, long task) {
+    // A local copy, which the compiler can tell that no store to an array changes.
+    kiln::Arguments args;
+    __builtin_memcpy((void *)&args, arguments, sizeof args);
+    kiln::run(args, phase, task);
+}

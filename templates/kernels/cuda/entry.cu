@@ -1,0 +1,19 @@
+} // namespace kiln
+
+extern "C" __global__ void __launch_bounds__(kiln::THREADS) ${name}(
+%if indirect
+    const kiln::Arguments *pointer) {
+    const kiln::Arguments &args = *pointer;
+%else
+#if __CUDA_ARCH__ >= 700
+    __grid_constant__
+#endif
+    const kiln::Arguments args) {
+%end
+#if __CUDA_ARCH__ >= 900
+    // The next kernel may be set up meanwhile, and this one touches no memory until the last is done.
+    asm volatile("griddepcontrol.launch_dependents;");
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+    kiln::run(args);
+}

@@ -1,0 +1,82 @@
+// A thread takes packs of LANES neighbouring elements, and single ones at the edges.
+constexpr int LANES = ${lanes};
+
+template <class T, int V> struct Pack {
+    T lane[V];
+};
+
+%if cuda
+// A pack as the memory system moves it.
+template <int SIZE> struct alignas(SIZE < 16 ? SIZE : 16) Words {
+    unsigned word[SIZE / 4];
+};
+template <> struct Words<2> { unsigned short word; };
+template <> struct Words<1> { unsigned char word; };
+
+    %if has_shifted
+// Narrow elements at any address: the words that hold them, shifted into place.
+template <int SIZE> KILN_INLINE Words<SIZE> load_shifted(const void *address) {
+    const unsigned skew = (unsigned long long)address % 4;
+    const unsigned *aligned = (const unsigned *)((const char *)address - skew);
+    Words<SIZE> words;
+    #pragma unroll
+    for (int w = 0; w < SIZE / 4; w++)
+        words.word[w] = __funnelshift_r(aligned[w], aligned[w + 1], 8 * skew);
+    return words;
+}
+
+    %end
+%end
+enum class Access { each, packed, shifted, turned };
+
+// An array with an element for each position, stored as T and held as Value.
+template <class T, class Value, Access ACCESS, Step STEP, int NDIM> struct Operand : Walk<STEP, NDIM> {
+    T *data;
+
+    template <class P> KILN_INLINE T &element(const P &place, int v) const {
+        return data[this->offset(place, v)];
+    }
+
+    template <int V, class P> KILN_INLINE void load(const P &place, Pack<Value, V> &values) const {
+%if cuda
+        Pack<T, V> stored;
+        using Moved = Words<sizeof stored>;
+        if constexpr (V == LANES && ACCESS == Access::packed) {
+            const Moved words = *(const Moved *)&element(place, 0);
+            stored = bit_cast<Pack<T, V>>(words);
+    %if has_shifted
+        } else if constexpr (V == LANES && ACCESS == Access::shifted) {
+            stored = bit_cast<Pack<T, V>>(load_shifted<sizeof stored>(&element(place, 0)));
+    %end
+        } else {
+            #pragma unroll
+            for (int v = 0; v < V; v++)
+                stored.lane[v] = element(place, v);
+        }
+        #pragma unroll
+        for (int v = 0; v < V; v++)
+            values.lane[v] = stored.lane[v];
+%else
+        values.lane[0] = element(place, 0);
+%end
+    }
+
+    template <int V, class P> KILN_INLINE void store(const P &place, Pack<Value, V> &values) const {
+%if cuda
+        Pack<T, V> stored;
+        #pragma unroll
+        for (int v = 0; v < V; v++)
+            stored.lane[v] = values.lane[v];
+        using Moved = Words<sizeof stored>;
+        if constexpr (V == LANES && ACCESS == Access::packed) {
+            *(Moved *)&element(place, 0) = bit_cast<Moved>(stored);
+        } else {
+            #pragma unroll
+            for (int v = 0; v < V; v++)
+                element(place, v) = stored.lane[v];
+        }
+%else
+        element(place, 0) = values.lane[0];
+%end
+    }
+};

@@ -1,0 +1,26 @@
+%# The parameters of one function of the user's, each with its comma. arguments.cu must match.
+%for parameters
+    %if scalar
+    const ${user_value} ${name},
+    %elif pointer
+    ${!written?const }${user_stored} *${name},
+    %elif indexed
+    kiln::Indexed${as_floats?Halves}<${!written?const }${user_stored}, ${indexed_ndim}, ${indexed_dense}> ${name},
+    %elif subscripted
+    kiln::Element<${!written?const }${user_element}> ${name},
+    %else
+    ${!written?const }${user_element} &${name},
+    %end
+%end
+%if with_n
+    const long long n,
+%end
+%if with_j
+    const long long j,
+%end
+%if with_shape
+    const kiln::Axes<${axes}> &shape,
+%end
+%if with_coord
+    const kiln::Coordinates<${axes}> coord,
+%end

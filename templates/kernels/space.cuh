@@ -1,0 +1,65 @@
+// The coordinates of V neighbouring positions, the first of which is `flat`.
+template <int NDIM, class Offset, int V> struct Place {
+    index flat;
+    Offset at[V][NDIM];
+};
+
+// The positions of a call, in the order of memory. With WHOLE_ROWS, no pack straddles two rows.
+template <int NDIM, class Offset, bool WHOLE_ROWS> struct Space {
+    Divisor length[NDIM];
+%if ranged
+    index start, step;
+%end
+
+    template <int V> KILN_INLINE Place<NDIM, Offset, V> place(index position) const {
+        Place<NDIM, Offset, V> place;
+%if ranged
+        position = start + position * step;
+%end
+        place.flat = position;
+        #pragma unroll
+        for (int v = 0; v < V; v++) {
+            Offset rest = Offset(position) + (WHOLE_ROWS ? 0 : v);
+            #pragma unroll
+            for (int axis = NDIM - 1; axis > 0; axis--) {
+                Offset outer = length[axis].quotient(rest);
+                place.at[v][axis] = rest - outer * Offset(length[axis].value);
+                rest = outer;
+            }
+            place.at[v][0] = rest;
+            place.at[v][NDIM - 1] += WHOLE_ROWS ? v : 0;
+        }
+        return place;
+    }
+};
+
+// An offset for each position: the position itself, or a sum of strides whose last may be known.
+enum class Step { dense, unit, zero, any };
+
+template <Step STEP, int NDIM> struct Walk {
+    index stride[NDIM];
+
+    template <class Offset, int V>
+    KILN_INLINE Offset offset(const Place<NDIM, Offset, V> &place, int v) const {
+        Offset sum = 0;
+        #pragma unroll
+        for (int axis = 0; axis < NDIM - 1; axis++)
+            sum += place.at[v][axis] * Offset(stride[axis]);
+        const Offset last = STEP == Step::any ? Offset(stride[NDIM - 1]) : STEP == Step::unit;
+        return sum + place.at[v][NDIM - 1] * last;
+    }
+};
+
+template <int NDIM> struct Walk<Step::dense, NDIM> {
+    template <class P> KILN_INLINE index offset(const P &place, int v) const { return place.flat + v; }
+};
+%if has_counters
+
+// The user's i or j.
+template <Step STEP, int NDIM> struct Counter : Walk<STEP, NDIM> {
+    index start;
+    template <class P> KILN_INLINE index at(const P &place, int v) const {
+        return start + this->offset(place, v);
+    }
+};
+%end

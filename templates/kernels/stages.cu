@@ -1,0 +1,119 @@
+%# Binds the user's functions to a call's arguments. The skeleton has declared Geometry.
+%if accumulator
+using Accumulator = kiln_accumulator;
+
+struct Scratch {
+    void *partials;
+    unsigned *tickets;
+    unsigned long long *tagged, epoch;
+};
+
+%end
+struct Arguments {
+    Geometry geometry;
+%if accumulator
+    Scratch scratch;
+%end
+%if checked
+    Report *report;
+%end
+%for stages
+    alignas(8) index ${stage}_n;
+    %if has_space
+    Space<${ndim}, ${offset}, ${whole_rows}> ${stage}_space;
+        %if i_step
+    Counter<Step::${i_step}, ${ndim}> ${stage}_i;
+        %end
+        %if j_step
+    Counter<Step::${j_step}, ${ndim}> ${stage}_j;
+        %end
+        %if axes
+    Axes<${axes}> ${stage}_axes;
+        %end
+    %end
+    %for operands
+        %if scalar
+    alignas(8) alignas(${stored}) ${stored} ${field};
+        %elif pointer
+    ${!written?const }${stored} *${field};
+        %elif indexed
+    Array<${!written?const }${stored}, ${indexed_ndim}, ${indexed_dense}> ${field};
+        %else
+    Operand<${stored}, ${value}, Access::${access}, Step::${step}, ${ndim}> ${field};
+        %end
+    %end
+%end
+};
+static_assert(sizeof(Arguments) == ${arguments_size}, "kiln packed its arguments differently");
+
+%for stages
+    %if has_space
+// V neighbouring elements of every array that ${purpose} uses.
+template <int V> struct ${Stage} {
+    using At = Place<${ndim}, ${offset}, V>;
+    At place;
+        %for operands
+            %if held
+    Pack<${value}, V> ${name}_;
+            %end
+        %end
+
+    static KILN_INLINE const auto &space(const Arguments &args) { return args.${stage}_space; }
+
+    KILN_INLINE void load(const Arguments &args, const At &at) {
+        place = at;
+        %for operands
+            %if loaded
+        args.${field}.load(place, ${name}_);
+            %end
+        %end
+    }
+
+    KILN_INLINE void load(const Arguments &args, index position) {
+        load(args, args.${stage}_space.place<V>(position));
+    }
+
+    KILN_INLINE void store(const Arguments &args) {
+        %for operands
+            %if stores
+        args.${field}.store(place, ${name}_);
+            %end
+        %end
+    }
+        %for calls
+
+            %if is_lambda
+    template <class F> KILN_INLINE void operation(const Arguments &args, int v, F &user) {
+        user(
+            %elif is_post
+    KILN_INLINE void post(const Arguments &args, int v, Accumulator a${scan?, Accumulator before}) {
+        kiln_post(
+            %else
+    KILN_INLINE ${result} ${function}(const Arguments &args, int v) {
+        return kiln_${function}(
+            %end
+            %include kernels/arguments.cu
+            ${is_post?a, }${with_before?before, }${i});
+    }
+        %end
+};
+
+    %else
+        %for calls
+KILN_INLINE Accumulator ${function}(const Arguments &args${is_combine?, Accumulator a, Accumulator b}) {
+    return kiln_${function}(
+            %include kernels/arguments.cu
+            ${is_combine?a, b}${is_neutral?0});
+}
+
+        %end
+    %end
+%end
+%for worker
+template <class Elements> KILN_INLINE void work(const Arguments &args, Elements elements) {
+    kiln_worker(
+    %include kernels/arguments.cu
+            elements);
+}
+
+%end
