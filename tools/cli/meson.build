@@ -1,0 +1,5 @@
+# Linked statically, so that it runs wherever it is copied or installed.
+kiln_command = executable('kiln',
+  'arguments.c', 'call.c', 'command.c', 'emit.c', 'fail.c', 'grammar.c', 'help.c', 'kernel.c',
+  'main.c', 'names.c', 'outputs.c', 'queues.c', 'value.c', 'words.c',
+  dependencies: kiln_dep, link_args: '-Wl,--allow-shlib-undefined,--no-as-needed', install: true)

@@ -1,0 +1,109 @@
+/* The kernel that the command line describes. */
+#include "fail.h"
+#include "job.h"
+#include "words.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+
+#pragma weak kiln_elementwise
+#pragma weak kiln_reduction
+#pragma weak kiln_scan
+#pragma weak kiln_expression
+#pragma weak kiln_raw
+
+enum { MOST_SOURCE_BYTES = 1 << 20 };
+
+bool is_result_of_expression(const command *line, const binding *given) {
+    return line->which == EVAL && !strcmp(given->name, RESULT_NAME) &&
+           !mentions(line->operands[0], RESULT_NAME);
+}
+
+static char *join_names(const command *line, const bindings *list) {
+    const char *names[KILN_MAX_ARGS];
+    size_t count = 0;
+    for (size_t k = 0; k < list->count; k++)
+        if (!is_result_of_expression(line, &list->items[k]))
+            names[count++] = list->items[k].name;
+    return join_words(count, names);
+}
+
+static char *read_source(const char *path) {
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        refuse("cannot read '%s': %s", path, strerror(errno));
+    char *source = allocated(calloc(MOST_SOURCE_BYTES + 2, 1));
+    size_t length = fread(source, 1, MOST_SOURCE_BYTES + 1, file);
+    const char *fault = ferror(file)                 ? strerror(errno)
+                        : length > MOST_SOURCE_BYTES ? "it passes the limit of 1 MiB"
+                        : strlen(source) < length    ? "it has NUL bytes; save it as UTF-8 text"
+                                                     : NULL;
+    fclose(file);
+    if (fault) {
+        free(source);
+        refuse("cannot read '%s': %s", path, fault);
+    }
+    return source;
+}
+
+static kiln_status make_expression(job *work, const kiln_kernel_options *options) {
+    char *names = join_names(&work->line, &work->line.values);
+    kiln_status status = kiln_expression(names, work->line.operands[0], options, &work->kernel);
+    free(names);
+    return status;
+}
+
+static kiln_status make_raw(job *work, kiln_kernel_options options) {
+    const command *line = &work->line;
+    char *source = read_source(line->operands[0]);
+    char *constants = line->constants.count ? join_names(line, &line->constants) : NULL;
+    char *path = allocated(strdup(line->operands[0]));
+
+    /* As with any compiler, a header beside the file is found first. */
+    const char **folders = allocated(calloc(line->include_dirs.count + 2, sizeof *folders));
+    folders[0] = dirname(path);
+    for (size_t k = 0; k < line->include_dirs.count; k++)
+        folders[k + 1] = line->include_dirs.items[k];
+    options.include_dirs = folders;
+    options.constants = constants;
+    kiln_status status = kiln_raw(source, line->operands[1], &options, &work->kernel);
+    free((void *)folders);
+    free(path);
+    free(constants);
+    free(source);
+    return status;
+}
+
+void make_kernel(job *work) {
+    const command *line = &work->line;
+    const char *const *text = line->options;
+    const kiln_kernel_options options = {.size = sizeof options,
+                                         .flags = text[OPT_EXCLUSIVE] ? KILN_SCAN_EXCLUSIVE : 0,
+                                         .name = text[OPT_NAME],
+                                         .preamble = text[OPT_PREAMBLE],
+                                         .include_dirs = line->include_dirs.items,
+                                         .compiler_options = line->compiler_options.items,
+                                         .loop_prep = text[OPT_LOOP_PREP],
+                                         .after_loop = text[OPT_AFTER_LOOP],
+                                         .outputs = text[OPT_OUTPUTS],
+                                         .post = text[OPT_POST],
+                                         .segment = text[OPT_SEGMENT]};
+    const bool linked[] = {kiln_elementwise, kiln_reduction, kiln_scan, kiln_expression, kiln_raw};
+    if (!linked[line->which])
+        refuse("this kind of kernel is not linked");
+    const char *signature = line->operands[0];
+    if (line->which == MAP)
+        require(kiln_elementwise(signature, line->operands[1], &options, &work->kernel));
+    else if (line->which == REDUCE)
+        require(kiln_reduction(signature, text[OPT_TYPE], text[OPT_MAP], text[OPT_REDUCE],
+                               text[OPT_NEUTRAL], &options, &work->kernel));
+    else if (line->which == SCAN)
+        require(kiln_scan(signature, text[OPT_TYPE], text[OPT_MAP], text[OPT_SCAN],
+                          text[OPT_NEUTRAL], &options, &work->kernel));
+    else if (line->which == EVAL)
+        require(make_expression(work, &options));
+    else
+        require(make_raw(work, options));
+}

@@ -1,0 +1,102 @@
+#include "value.h"
+
+#include "fail.h"
+#include "words.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+static const char zeros_start[] = "zeros(", file_ending[] = ".npy";
+
+static void require_for(const char *name, kiln_status status) {
+    if (status != KILN_OK)
+        refuse("%s: %s", name, kiln_error());
+}
+
+static bool starts_a_number(const char *text) {
+    static const char *const words[] = {"true", "false", "inf", "infinity", "nan", "infj", "nanj"};
+    size_t length = name_length(text);
+    for (size_t k = 0; k < COUNT(words); k++)
+        if (length == strlen(words[k]) && !strncasecmp(text, words[k], length))
+            return true;
+    return strspn(text, "+-(") || isdigit((unsigned char)text[*text == '.']);
+}
+
+/* What follows the last ".npy" in `text`, or NULL. */
+static char *after_file_ending(char *text) {
+    char *after = NULL;
+    for (char *at = text; (at = strcasestr(at, file_ending)); after = at)
+        at += strlen(file_ending);
+    return after;
+}
+
+static value_form form_of(char *text) {
+    const char *start = text + strspn(text, " \t\r\n");
+    if (after_file_ending(text))
+        return VALUE_FILE;
+    if (*start == '[')
+        return VALUE_LIST;
+    if (!strncmp(text, zeros_start, strlen(zeros_start)))
+        return VALUE_ZEROS;
+    return starts_a_number(start) ? VALUE_NUMBER : VALUE_FILE;
+}
+
+value value_read(const binding *given) {
+    value result = {given->name, given->text, form_of(given->text), 0};
+    char *colon =
+        result.form == VALUE_FILE ? after_file_ending(given->text) : strchr(given->text, ':');
+    if (colon && *colon == ':') {
+        *colon = '\0';
+        require_for(given->name, kiln_dtype_parse(colon + 1, &result.forced));
+    }
+    return result;
+}
+
+static kiln_array *load_file(const value *given, kiln_queue *queue) {
+    if (!strcasestr(given->text, file_ending) && access(given->text, F_OK) != 0)
+        refuse("%s: '%s' is neither a file nor a literal such as 2.5, 1+2j, [1,2] or zeros(4,4)",
+               given->name, given->text);
+    kiln_array *loaded, *cast;
+    require_for(given->name, kiln_array_load(queue, given->text, &loaded));
+    if (!given->forced)
+        return loaded;
+    kiln_status status = kiln_array_cast(loaded, given->forced, &cast);
+    kiln_array_free(loaded);
+    require_for(given->name, status);
+    return cast;
+}
+
+static kiln_array *make_zeros(const value *given, kiln_queue *queue, kiln_dtype dtype) {
+    int64_t shape[KILN_MAX_DIMS];
+    const char *lengths = given->text + strlen(zeros_start);
+    int ndim = read_integers(lengths, ')', KILN_MAX_DIMS, shape);
+    if (ndim < 0 || strchr(lengths, ')')[1])
+        refuse("%s: expected at most %d whole lengths, as in zeros(4,4), not '%s'", given->name,
+               KILN_MAX_DIMS, given->text);
+    kiln_array *array;
+    require_for(given->name,
+                kiln_array_zeros(queue, dtype ? dtype : KILN_FLOAT64, ndim, shape, &array));
+    return array;
+}
+
+/* A float2 or double2 parameter also takes complex numbers. */
+static kiln_dtype literal_dtype(const char *text, kiln_dtype declared) {
+    if (declared == KILN_VECTOR(KILN_FLOAT32, 2) && strpbrk(text, "jJ"))
+        return KILN_COMPLEX64;
+    if (declared == KILN_VECTOR(KILN_FLOAT64, 2) && strpbrk(text, "jJ"))
+        return KILN_COMPLEX128;
+    return declared;
+}
+
+kiln_array *value_array(const value *given, kiln_queue *queue, kiln_dtype dtype) {
+    if (given->form == VALUE_FILE)
+        return load_file(given, queue);
+    dtype = given->forced ? given->forced : literal_dtype(given->text, dtype);
+    if (given->form == VALUE_ZEROS)
+        return make_zeros(given, queue, dtype);
+    kiln_array *array;
+    require_for(given->name, kiln_array_parse(queue, dtype, given->text, &array));
+    return array;
+}
