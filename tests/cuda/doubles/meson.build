@@ -1,0 +1,5 @@
+# In a folder of their own, where no test finds them by accident.
+cuda_doubles = [
+  shared_library('cuda', 'driver.c', soversion: '1', dependencies: [cuda_headers, threads]),
+  shared_module('nvrtc', 'compiler.c', dependencies: [cuda_headers, library_deps]),
+]
