@@ -1,0 +1,23 @@
+kernel_test_library = static_library('kernel_tests', 'kernels.c', 'model.c',
+  dependencies: public_test_deps)
+
+subjects = ['accuracy', 'arguments', 'code', 'fold_property', 'large', 'layouts', 'map_property',
+            'reduce', 'scan', 'types']
+# A sanitizer brings a malloc of its own.
+if get_option('b_sanitize') == 'none'
+  subjects += 'allocations'
+endif
+
+foreach subject : subjects
+  program = executable('test_' + subject, 'test_@0@.c'.format(subject),
+    link_with: kernel_test_library, dependencies: public_test_deps)
+  if subject == 'fold_property'
+    foreach pattern : ['reductions', 'scans']
+      test('kernels-@0@_property'.format(pattern), program, args: pattern + '_*',
+        env: test_env, suite: 'kernels', timeout: 1800)
+    endforeach
+  else
+    test('kernels-' + subject, program,
+      env: test_env, suite: subject == 'large' ? 'large' : 'kernels', timeout: 1800)
+  endif
+endforeach
