@@ -227,6 +227,9 @@ kiln_status kl_macros_expand(kl_macros *macros, const kl_part *part, const kl_to
     expander ex = {.macros = macros, .output = output};
     push_tokens(&ex, input, 0, input->count);
     kiln_status status = read_all(&ex, part);
+    for (size_t k = 0; k < ex.pending.count; k++)
+        if (is_mark(&ex.pending.items[k], BODY_END))
+            set_expanding(&ex, ex.pending.items[k], false);
     while (ex.call)
         drop_call(&ex);
     kl_tokens_free(&ex.pending);

@@ -106,6 +106,14 @@ static bool find(kl_includes *includes, search *wanted, bool quoted, const char 
     return kl_includes_add_folder(unit, ".") == KILN_OK && is_on_path(wanted, &unit->include_dirs);
 }
 
+/* These are not the user's even where the toolkit is among the include folders, so the types that
+ * they define stay built in. */
+static bool is_supplied(const char *header) {
+    kl_token name = {.text = header, .length = (uint32_t)strlen(header), .kind = KL_TOKEN_NAME};
+    return kl_token_in(&name, "cuComplex.h cuda_bf16.h cuda_fp16.h cuda_runtime.h vector_types.h "
+                              "cupy/complex.cuh pycuda-complex.hpp");
+}
+
 static bool is_new(kl_includes *includes, const struct stat *file) {
     for (const struct kl_seen_file *seen = includes->seen; seen; seen = seen->next)
         if (seen->device == file->st_dev && seen->inode == file->st_ino)
@@ -188,7 +196,7 @@ kiln_status kl_includes_read(kl_includes *includes, const kl_token *name, const 
     if (!wanted.name)
         return kl_out_of_memory();
     kiln_status status = KILN_OK;
-    if (!find(includes, &wanted, name->text[0] == '"', includer))
+    if (is_supplied(wanted.name) || !find(includes, &wanted, name->text[0] == '"', includer))
         includes->some_unread = true;
     else if (is_new(includes, &wanted.file))
         status = load(includes, &wanted, header);

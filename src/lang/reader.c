@@ -19,6 +19,7 @@ typedef struct walker {
     kl_reader *reader;
     kl_passage *passage;
     bool expands; /* as it goes, which suits only a text that is read in the compiler's order */
+    bool headers_unexpanded;
     open_text *text;
 } walker;
 
@@ -78,6 +79,25 @@ static kiln_status read_directive(walker *walk, const kl_tokens *line) {
     return status;
 }
 
+static kiln_status read_code(walker *walk, const kl_tokens *code) {
+    kl_macros *macros = &walk->reader->macros;
+    kl_tokens *output = &walk->passage->tokens;
+    bool in_header = walk->text->path;
+    if (walk->expands && !(in_header && walk->headers_unexpanded)) {
+        size_t count = output->count;
+        kiln_status status = kl_macros_expand(macros, walk->passage->part, code, output);
+        if (status != KILN_ERROR_SYNTAX || !in_header)
+            return status;
+        /* A large library's macros can be past the bound, and must not make it unusable. */
+        walk->headers_unexpanded = walk->passage->conditional = true;
+        macros->work_left = BASE_WORK;
+        output->count = count;
+    }
+    for (size_t k = 0; k < code->count; k++)
+        kl_tokens_add(output, code->items[k]);
+    return output->failed ? kl_out_of_memory() : KILN_OK;
+}
+
 /* Reads one directive, or all the code up to the next. */
 static kiln_status read_stretch(walker *walk) {
     open_text *text = walk->text;
@@ -90,12 +110,7 @@ static kiln_status read_stretch(walker *walk) {
     }
     if (directive)
         return read_directive(walk, &(kl_tokens){stretch.items + 1, stretch.count - 1, 0, false});
-    kl_tokens *output = &walk->passage->tokens;
-    if (walk->expands)
-        return kl_macros_expand(&walk->reader->macros, walk->passage->part, &stretch, output);
-    for (size_t k = 0; k < stretch.count; k++)
-        kl_tokens_add(output, stretch.items[k]);
-    return output->failed ? kl_out_of_memory() : KILN_OK;
+    return read_code(walk, &stretch);
 }
 
 static kiln_status copy_text(kl_reader *reader, kl_passage *passage) {

@@ -164,7 +164,7 @@ static kiln_status read_declarator(parser *p, size_t first, size_t end, declarat
     d->name = kl_token_at(tokens, name);
     KL_TRY(read_specifiers(p, first, name, d));
     for (size_t k = name + 1; k < end; k = kl_tokens_skip(tokens, k))
-        KL_TRY(add_indirection(p, d, &tokens->items[k]));
+        KL_TRY(add_indirection(p, d, kl_token_at(tokens, k)));
     if (d->name->kind != KL_TOKEN_NAME || !p->words.count)
         return p->words.failed ? kl_out_of_memory()
                                : kl_token_error(p->part, d->name,

@@ -67,6 +67,18 @@ static void any_change_to_a_header_is_noticed(void **state) {
     assert_int_not_equal(digest(), edited);
 }
 
+static void libraries_do_not_get_in_the_way(void **state) {
+    (void)state;
+    write_file("cuda_fp16.h", "typedef struct __half half;");
+    write_file("library.h", "#define A(x) x x x x x x x x\n#define B(x) A(A(A(A(x))))\n"
+                            "B(B(B(;)))\n#define OUT z[i]\ntypedef int V;");
+    assert_roles(MAP("half *z, V k", "A(OUT = k;)", .include_dirs = LIST("."),
+                     .preamble = "#include <cuda_fp16.h>\n#include <library.h>"),
+                 "z:element! k:value");
+    assert_int_equal(program.params[0].type.dtype, KILN_FLOAT16);
+    assert_int_equal(program.params[1].type.named, 1);
+}
+
 static void only_files_of_a_sane_size_are_read(void **state) {
     (void)state;
     assert_int_equal(mkfifo("pipe.h", 0600), 0);
@@ -83,6 +95,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(headers_are_followed_from_their_own_folder),
         cmocka_unit_test(the_working_directory_is_searched_for_quoted_names),
         cmocka_unit_test(any_change_to_a_header_is_noticed),
+        cmocka_unit_test(libraries_do_not_get_in_the_way),
         cmocka_unit_test(only_files_of_a_sane_size_are_read),
     };
     char folder[] = "/tmp/kiln-headers-XXXXXX";
