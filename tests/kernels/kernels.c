@@ -1,6 +1,7 @@
 #include "kernels.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,6 +18,19 @@ kiln_kernel *fold_kernel(fold_maker *make, const char *signature, const char *ty
     kiln_kernel *kernel;
     assert_ok(make(signature, type, map, combine, neutral, options, &kernel));
     return keep_kernel(kernel);
+}
+
+kiln_status run(const kiln_kernel *kernel, const kiln_call *call, size_t count,
+                const kiln_arg *args) {
+    kiln_queue **architectures;
+    char complaint[2048] = "";
+    if (getenv("KILN_TEST_NVRTC") && test_architectures(&architectures) &&
+        kiln_prepare(architectures[1], kernel, call, count, args) != KILN_OK)
+        snprintf(complaint, sizeof complaint, "%s", kiln_error());
+    kiln_status status = kiln_run(test_queue(), kernel, call, count, args);
+    if (status == KILN_OK && complaint[0])
+        fail_msg("for a GPU: %s", complaint);
+    return status;
 }
 
 void *allocate(int64_t count, size_t size) {

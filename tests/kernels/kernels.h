@@ -19,8 +19,8 @@
 #define ALONG(...) .axis_count = COUNT(NUMBERS(__VA_ARGS__)), .axes = NUMBERS(__VA_ARGS__)
 #define OVER(start, stop, step) .range = (&(kiln_range){start, stop, step})
 
-#define RUN(kernel, ...) KILN_RUN(test_queue(), kernel, __VA_ARGS__)
-#define CALL(kernel, call, ...) KILN_CALL(test_queue(), kernel, call, __VA_ARGS__)
+#define RUN(kernel, ...) CALL(kernel, NULL, __VA_ARGS__)
+#define CALL(kernel, call, ...) run(kernel, call, KILN_ARGS(__VA_ARGS__))
 #define assert_refused(call, ...) assert_fails(call, KILN_ERROR_ARGUMENT, __VA_ARGS__)
 
 #define VECTOR(type, ...)                                                                          \
@@ -38,6 +38,11 @@ kiln_kernel *map_kernel(const char *signature, const char *operation,
 kiln_kernel *fold_kernel(fold_maker *make, const char *signature, const char *type, const char *map,
                          const char *combine, const char *neutral,
                          const kiln_kernel_options *options);
+
+/* kiln_run on the suite's queue. With KILN_TEST_NVRTC=1, whatever runs must also compile for a GPU,
+ * which finds faults in the CUDA templates on a machine that has none. */
+kiln_status run(const kiln_kernel *kernel, const kiln_call *call, size_t count,
+                const kiln_arg *args);
 
 kiln_array *zeros(kiln_dtype dtype, int ndim, const int64_t *shape);
 kiln_array *counting(kiln_dtype dtype, int ndim, const int64_t *shape);

@@ -1,0 +1,109 @@
+/* What NVRTC makes of each kernel shape. It needs no GPU. */
+#include "kernels.h"
+
+#include <string.h>
+
+enum { SIDE = 1024, SIZE = SIDE * SIDE };
+
+static kiln_queue *architecture(size_t index) {
+    kiln_queue **queues;
+    size_t count = test_architectures(&queues);
+    if (!count)
+        skip_because("there is no NVRTC");
+    return index < count ? queues[index] : NULL;
+}
+
+/* Valid until the next call. */
+static const kiln_code *compiled(kiln_queue *queue, const kiln_kernel *kernel,
+                                 const kiln_call *call, size_t count, const kiln_arg *args) {
+    static kiln_code *code;
+    kiln_code_free(code);
+    assert_ok(kiln_inspect(queue, kernel, call, count, args, KILN_DETAIL_COMPILED, &code));
+    return code;
+}
+
+static void check_shape(const char *shape, const kiln_kernel *kernel, const kiln_call *call,
+                        size_t count, const kiln_arg *args) {
+    for (size_t k = 0; architecture(k); k++) {
+        const kiln_code *code = compiled(architecture(k), kernel, call, count, args);
+        if (!strstr(code->source, shape) || code->spill_bytes || code->stack_bytes)
+            fail_msg("%s on %s: %s, with %d bytes spilt and %d of stack", shape,
+                     kiln_queue_device(architecture(k)),
+                     strstr(code->source, shape) ? "chosen" : "not chosen", code->spill_bytes,
+                     code->stack_bytes);
+        assert_in_range(code->registers, 1, 128);
+    }
+}
+
+static void elementwise_shapes_compile(void **state) {
+    (void)state;
+    kiln_kernel *add = MAP("const T *x, T *z", "z[i] += x[i]", );
+    kiln_array *x = ZEROS(KILN_FLOAT32, SIDE, SIDE);
+    kiln_array *z = ZEROS(KILN_FLOAT32, SIDE, SIDE);
+    kiln_array *bytes = ZEROS(KILN_UINT8, SIZE);
+    check_shape("map", add, NULL, KILN_ARGS(slice(x, "0"), z));
+    check_shape("map", add, WITH(OVER(9, 1, -2)), KILN_ARGS(slice(x, "::-1"), z));
+    check_shape("map", add, NULL, KILN_ARGS(slice(bytes, "1:9001"), slice(bytes, "-9000:")));
+    check_shape("map_tiles", add, NULL, KILN_ARGS(transposed(x), z));
+    check_shape("map_workers",
+                MAP("const T *x, T *z", "sum += x[i]", .loop_prep = "T sum = 0",
+                    .after_loop = "atomicAdd(&z[0], sum)"),
+                NULL, KILN_ARGS(x, z));
+}
+
+static void reduction_shapes_compile(void **state) {
+    (void)state;
+    kiln_kernel *sum = REDUCTION("const T *x", "T", "x[i]", "a + b", "0", );
+    kiln_arg x = KILN_SPAN((float *)NULL, SIZE);
+    kiln_array *z;
+    check_shape("reduce_rows", sum, NULL, KILN_ARGS(x, KILN_NEW(&z)));
+    check_shape("reduce_short_rows", sum, WITH(IN_SHAPE(SIZE / 4, 4), ALONG(1)),
+                KILN_ARGS(x, KILN_NEW(&z)));
+    check_shape("reduce_columns", sum, WITH(IN_SHAPE(SIDE, SIDE), ALONG(0)),
+                KILN_ARGS(x, KILN_NEW(&z)));
+}
+
+static void scan_shapes_compile(void **state) {
+    (void)state;
+    kiln_kernel *cumsum = SCAN("const T *x", "T", "x[i]", "a + b", "0", );
+    kiln_arg x = KILN_SPAN((float *)NULL, SIZE);
+    check_shape("scan_rows", cumsum, NULL, KILN_ARGS(x, x));
+    check_shape("scan_rows", cumsum, WITH(IN_SHAPE(SIDE, SIDE), ALONG(1)), KILN_ARGS(x, x));
+    check_shape("scan_columns", cumsum, WITH(IN_SHAPE(SIDE, SIDE), ALONG(0)), KILN_ARGS(x, x));
+}
+
+/* Whether a line of the PTX has `instruction` on 16 bytes. */
+static bool has_wide(const char *ptx, const char *instruction) {
+    for (const char *at = ptx; (at = strstr(at, instruction)); at++) {
+        size_t length = strcspn(at, " \t");
+        const char *const forms[] = {".v4.f32", ".v4.u32", ".v4.b32", ".v2.u64", ".v2.b64"};
+        for (size_t k = 0; k < COUNT(forms); k++)
+            if (memmem(at, length, forms[k], strlen(forms[k])))
+                return true;
+    }
+    return false;
+}
+
+static void a_dense_kernel_moves_sixteen_bytes_at_a_time(void **state) {
+    (void)state;
+    kiln_kernel *axpy = MAP("float a, float *x, float *y, float *z", "z[i] = a*x[i] + y[i]", );
+    kiln_arg some = KILN_SPAN((float *)NULL, SIZE);
+    for (size_t k = 0; architecture(k); k++) {
+        const char *ptx =
+            compiled(architecture(k), axpy, NULL, KILN_ARGS(2, some, some, some))->ptx;
+        assert_true(has_wide(ptx, "ld.global"));
+        assert_true(has_wide(ptx, "st.global"));
+        assert_null(strstr(ptx, ".local"));
+        assert_null(strstr(ptx, "ld.global.nc"));
+    }
+}
+
+int main(int argc, char **argv) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(elementwise_shapes_compile),
+        cmocka_unit_test(reduction_shapes_compile),
+        cmocka_unit_test(scan_shapes_compile),
+        cmocka_unit_test(a_dense_kernel_moves_sixteen_bytes_at_a_time),
+    };
+    return run_suite(tests, argc, argv);
+}
