@@ -56,7 +56,7 @@ static void a_scan_gives_the_same_bits_every_time(void **state) {
     assert_ok(RUN(kernel, x, z));
     assert_ok(kiln_array_download(z, first, sizeof first));
     assert_true(fabs(first[LENGTH - 1] - 30000) < 1e-6);
-    for (int run = 1; run < 200; run++) {
+    for (int repeat = 1; repeat < 200; repeat++) {
         assert_ok(RUN(kernel, x, z));
         assert_int_equal(memcmp(on_host(z), (const void *)first, sizeof first), 0);
     }

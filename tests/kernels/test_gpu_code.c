@@ -22,6 +22,7 @@ static const kiln_code *compiled(kiln_queue *queue, const kiln_kernel *kernel,
     return code;
 }
 
+/* `shape` is code that only the wanted template has. */
 static void check_shape(const char *shape, const kiln_kernel *kernel, const kiln_call *call,
                         size_t count, const kiln_arg *args) {
     for (size_t k = 0; architecture(k); k++) {
@@ -41,11 +42,12 @@ static void elementwise_shapes_compile(void **state) {
     kiln_array *x = ZEROS(KILN_FLOAT32, SIDE, SIDE);
     kiln_array *z = ZEROS(KILN_FLOAT32, SIDE, SIDE);
     kiln_array *bytes = ZEROS(KILN_UINT8, SIZE);
-    check_shape("map", add, NULL, KILN_ARGS(slice(x, "0"), z));
-    check_shape("map", add, WITH(OVER(9, 1, -2)), KILN_ARGS(slice(x, "::-1"), z));
-    check_shape("map", add, NULL, KILN_ARGS(slice(bytes, "1:9001"), slice(bytes, "-9000:")));
-    check_shape("map_tiles", add, NULL, KILN_ARGS(transposed(x), z));
-    check_shape("map_workers",
+    check_shape("edge.operation", add, NULL, KILN_ARGS(slice(x, "0"), z));
+    check_shape("edge.operation", add, WITH(OVER(9, 1, -2)), KILN_ARGS(slice(x, "::-1"), z));
+    check_shape("edge.operation", add, NULL,
+                KILN_ARGS(slice(bytes, "1:9001"), slice(bytes, "-9000:")));
+    check_shape("struct Tiles", add, NULL, KILN_ARGS(transposed(x), z));
+    check_shape("kiln_worker",
                 MAP("const T *x, T *z", "sum += x[i]", .loop_prep = "T sum = 0",
                     .after_loop = "atomicAdd(&z[0], sum)"),
                 NULL, KILN_ARGS(x, z));
@@ -56,20 +58,19 @@ static void reduction_shapes_compile(void **state) {
     kiln_kernel *sum = REDUCTION("const T *x", "T", "x[i]", "a + b", "0", );
     kiln_arg x = KILN_SPAN((float *)NULL, SIZE);
     kiln_array *z;
-    check_shape("reduce_rows", sum, NULL, KILN_ARGS(x, KILN_NEW(&z)));
-    check_shape("reduce_short_rows", sum, WITH(IN_SHAPE(SIZE / 4, 4), ALONG(1)),
+    check_shape("Divisor splits", sum, NULL, KILN_ARGS(x, KILN_NEW(&z)));
+    check_shape("team_shift", sum, WITH(IN_SHAPE(SIZE / 4, 4), ALONG(1)),
                 KILN_ARGS(x, KILN_NEW(&z)));
-    check_shape("reduce_columns", sum, WITH(IN_SHAPE(SIDE, SIDE), ALONG(0)),
-                KILN_ARGS(x, KILN_NEW(&z)));
+    check_shape("fold_down", sum, WITH(IN_SHAPE(SIDE, SIDE), ALONG(0)), KILN_ARGS(x, KILN_NEW(&z)));
 }
 
 static void scan_shapes_compile(void **state) {
     (void)state;
     kiln_kernel *cumsum = SCAN("const T *x", "T", "x[i]", "a + b", "0", );
     kiln_arg x = KILN_SPAN((float *)NULL, SIZE);
-    check_shape("scan_rows", cumsum, NULL, KILN_ARGS(x, x));
-    check_shape("scan_rows", cumsum, WITH(IN_SHAPE(SIDE, SIDE), ALONG(1)), KILN_ARGS(x, x));
-    check_shape("scan_columns", cumsum, WITH(IN_SHAPE(SIDE, SIDE), ALONG(0)), KILN_ARGS(x, x));
+    check_shape("before_lane", cumsum, NULL, KILN_ARGS(x, x));
+    check_shape("before_lane", cumsum, WITH(IN_SHAPE(SIDE, SIDE), ALONG(1)), KILN_ARGS(x, x));
+    check_shape("scan_down", cumsum, WITH(IN_SHAPE(SIDE, SIDE), ALONG(0)), KILN_ARGS(x, x));
 }
 
 /* Whether a line of the PTX has `instruction` on 16 bytes. */
