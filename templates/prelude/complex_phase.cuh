@@ -3,10 +3,13 @@
 namespace kiln {
 // cos(angle) + i sin(angle)
 template <class T> KILN_INLINE Complex<T> unit_circle(T angle) {
+%if cuda
     Complex<T> z;
-    if constexpr (sizeof(T) == 4) ${cpu?__builtin_}sincosf(angle, &z.y, &z.x);
-    else ${cpu?__builtin_}sincos(angle, &z.y, &z.x);
+    ::sincos(angle, &z.y, &z.x);
     return z;
+%else
+    return {KILN_CALL(cos, angle), KILN_CALL(sin, angle)};
+%end
 }
 
 // Up to here, exp(x) does not overflow.

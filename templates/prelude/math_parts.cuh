@@ -48,6 +48,6 @@ T remquo(A a, B b, int *quotient, None...) {
 ${cuda?KILN_OVER_HOST(KILN_FIRST_OF_3, fma) }KILN_ALSO_IN_STD(fma) KILN_ALSO_IN_STD(remquo)
 %if cpu
 KILN_PROMOTING(class X) void sincos(X x, float *sine, float *cosine, None...) {
-    __builtin_sincosf(x, sine, cosine);
+    ::sincosf(x, sine, cosine);
 }
 %end
