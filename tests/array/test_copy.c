@@ -129,7 +129,7 @@ static void sequences_that_do_not_fit_are_refused(void **state) {
     kiln_queue *queue = test_queue();
     assert_refused(arange(KILN_UINT8, 0, 300, 1), "last value is 299", "uint8");
     assert_refused(arange(KILN_INT32, 0, 3, 0.5), "0.5", "int32");
-    assert_refused(arange(KILN_INT64, INT64_MIN, -1e19, -1e18), "int64", "below");
+    assert_refused(arange(KILN_INT64, INT64_MIN, -2e19, -1e18), "int64", "below");
     assert_refused(arange(KILN_FLOAT32, 0, 3, 0), "step is 0");
     assert_refused(arange(KILN_FLOAT32, 0, NAN, 1), "stop", "finite");
     assert_refused(arange(KILN_FLOAT64, 0, 1, 1e-300), "too large");
