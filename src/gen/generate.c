@@ -105,6 +105,8 @@ static void describe_operand(const writer *out, kl_scope *scope, kl_stage_id sta
     bool in_memory = class->use == KL_USE_POINTER || class->use == KL_USE_ADDRESSED ||
                      (indexed && param->addressed);
     bool as_floats = indexed && !in_memory && kl_dtype_is_half(dtype);
+    bool as_words = !written && kiln_dtype_size(dtype) < sizeof(uint32_t) &&
+                    (class->access == KL_ACCESS_PACKED || class->access == KL_ACCESS_SHIFTED);
 
     describe_type(out, scope, param, dtype, in_memory);
     kl_scope_set(scope, "name", "%s", param->code_name);
@@ -121,6 +123,9 @@ static void describe_operand(const writer *out, kl_scope *scope, kl_stage_id sta
     kl_scope_flag(scope, "loaded", held && class->access != KL_ACCESS_TURNED);
     kl_scope_flag(scope, "stores", held && written);
     kl_scope_flag(scope, "as_floats", as_floats);
+    kl_scope_flag(scope, "as_words", as_words);
+    if (as_words)
+        kl_scope_flag(out->top, "has_words", true);
     if (indexed)
         kl_scope_flag(out->top, "has_indexed", true);
     if (as_floats)

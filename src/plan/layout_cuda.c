@@ -170,7 +170,7 @@ static int64_t tree_words(const kl_plan *plan, int64_t tiles) {
 
 static int choose_scan_packs(kl_plan *plan, const kl_cuda_tuning *tuning, int64_t row,
                              int64_t most_lanes) {
-    int64_t values = SCAN_REGISTER_BYTES / kl_max(accumulator_bytes(plan), sizeof(uint32_t));
+    int64_t values = SCAN_REGISTER_BYTES / kl_max(kl_plan_item_bytes(plan), sizeof(uint32_t));
     int lanes = choose_lanes(plan, kl_min(values, most_lanes), row, true);
     return choose_unroll(plan, tuning, values / lanes);
 }

@@ -12,6 +12,12 @@
         %else
             {args.${field}, {args.report, ${number}, ${i}}},
         %end
+    %elif as_words
+        %if subscripted
+            {args.${field}.unpack(${name}_, v)},
+        %else
+            args.${field}.unpack(${name}_, v),
+        %end
     %elif held
         %if subscripted
             {${name}_.lane[v]},

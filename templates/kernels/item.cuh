@@ -10,11 +10,12 @@ static_assert(sizeof(Item) == ${item_size}, "kiln sized its scratch memory diffe
 KILN_INLINE Item nothing(const Arguments &args) { return {neutral(args)}; }
 
 KILN_INLINE Item join(const Arguments &args, Item earlier, Item later) {
+    const Accumulator both = combine(args, earlier.value, later.value);
 %if segmented
-    if (later.restarts)
-        return later;
+    return {later.restarts ? later.value : both, bool(earlier.restarts | later.restarts)};
+%else
+    return {both};
 %end
-    return {combine(args, earlier.value, later.value)${segmented?, earlier.restarts}};
 }
 
 template <int V> KILN_INLINE Item item_of(const Arguments &args, Map<V> &elements, int v, bool starts_row) {

@@ -37,6 +37,25 @@ template <class T, class Value, Access ACCESS, Step STEP, int NDIM> struct Opera
         return data[this->offset(place, v)];
     }
 
+%if has_words
+    // Narrow inputs stay packed until they are used: unpacking would wait for the load, and take a
+    // register for each element.
+    template <int SIZE, class P> KILN_INLINE void load(const P &place, Words<SIZE> &words) const {
+        if constexpr (SIZE < LANES * sizeof(T))
+            words = bit_cast<Words<SIZE>>(element(place, 0));
+    %if has_shifted
+        else if constexpr (ACCESS == Access::shifted)
+            words = load_shifted<SIZE>(&element(place, 0));
+    %end
+        else
+            words = *(const Words<SIZE> *)&element(place, 0);
+    }
+
+    template <int SIZE> static KILN_INLINE Value unpack(const Words<SIZE> &words, int v) {
+        return bit_cast<Pack<T, SIZE / sizeof(T)>>(words).lane[v];
+    }
+
+%end
     template <int V, class P> KILN_INLINE void load(const P &place, Pack<Value, V> &values) const {
 %if cuda
         Pack<T, V> stored;
@@ -44,10 +63,6 @@ template <class T, class Value, Access ACCESS, Step STEP, int NDIM> struct Opera
         if constexpr (V == LANES && ACCESS == Access::packed) {
             const Moved words = *(const Moved *)&element(place, 0);
             stored = bit_cast<Pack<T, V>>(words);
-    %if has_shifted
-        } else if constexpr (V == LANES && ACCESS == Access::shifted) {
-            stored = bit_cast<Pack<T, V>>(load_shifted<sizeof stored>(&element(place, 0)));
-    %end
         } else {
             #pragma unroll
             for (int v = 0; v < V; v++)

@@ -53,7 +53,9 @@ template <int V> struct ${Stage} {
     using At = Place<${ndim}, ${offset}, V>;
     At place;
         %for operands
-            %if held
+            %if as_words
+    Words<V * sizeof(${stored})> ${name}_;
+            %elif held
     Pack<${value}, V> ${name}_;
             %end
         %end

@@ -44,11 +44,11 @@ KILN_INLINE Totals fold_share(const Arguments &args, const Column &column) {
             Map<LANES> elements[UNROLL];
             #pragma unroll
             for (int u = 0; u < UNROLL; u++)
-                if (u == 0 || u * down < left)
+                if (u * down < left)
                     elements[u].load(args, column.top + (row + u * down) * column.step);
             #pragma unroll
             for (int u = 0; u < UNROLL; u++)
-                if (u == 0 || u * down < left) {
+                if (u * down < left) {
                     #pragma unroll
                     for (int v = 0; v < LANES; v++)
                         of_chain.lane[v] = combine(args, of_chain.lane[v], elements[u].map(args, v));

@@ -21,21 +21,24 @@ KILN_INLINE Accumulator fold_share(const Arguments &args, index row, int split) 
     const int threads = blockDim.x, tile = threads * UNROLL;
 
     Accumulator total = neutral(args);
+    index first = index(split) * tile + threadIdx.x;
     #pragma unroll 1
-    for (index first = index(split) * tile + threadIdx.x; first < packs;
-                             first += geometry.splits.value * tile) {
-        const int left = packs - first < tile ? packs - first : tile;
+    for (; first + (tile - threads) < packs; first += geometry.splits.value * tile) {
         Map<LANES> elements[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++)
-            if (u == 0 || u * threads < left)
-                elements[u].load(args, start + head + (first + u * threads) * LANES);
+            elements[u].load(args, start + head + (first + u * threads) * LANES);
         Accumulator of_tile = fold_pack(args, elements[0]);
         #pragma unroll
         for (int u = 1; u < UNROLL; u++)
-            if (u * threads < left)
-                of_tile = combine(args, of_tile, fold_pack(args, elements[u]));
+            of_tile = combine(args, of_tile, fold_pack(args, elements[u]));
         total = combine(args, total, of_tile);
+    }
+    #pragma unroll 1
+    for (; UNROLL > 1 && first < packs; first += threads) {
+        Map<LANES> elements;
+        elements.load(args, start + head + first * LANES);
+        total = combine(args, total, fold_pack(args, elements));
     }
 
     if (LANES > 1 && split == 0 && threadIdx.x < geometry.length - packs * LANES) {

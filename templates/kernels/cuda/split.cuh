@@ -2,12 +2,17 @@
 // them all. The ticket is left at zero for the next launch.
 KILN_INLINE bool finishes_last(unsigned *ticket, unsigned splits) {
     __syncthreads();
-    bool last = false;
+    unsigned earlier = splits;
     if (threadIdx.x == 0) {
+#if __CUDA_ARCH__ >= 700
+        asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;"
+                     : "=r"(earlier) : "l"(ticket), "r"(splits - 1) : "memory");
+#else
         __threadfence();
-        last = atomicInc(ticket, splits - 1) == splits - 1;
+        earlier = atomicInc(ticket, splits - 1);
         __threadfence();
+#endif
     }
-    return __syncthreads_or(last);
+    return __syncthreads_or(earlier == splits - 1);
 }
 
