@@ -8,9 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#pragma weak kiln_elementwise
-#pragma weak kiln_reduction
-#pragma weak kiln_scan
 #pragma weak kiln_expression
 #pragma weak kiln_raw
 
@@ -90,7 +87,7 @@ void make_kernel(job *work) {
                                          .outputs = text[OPT_OUTPUTS],
                                          .post = text[OPT_POST],
                                          .segment = text[OPT_SEGMENT]};
-    const bool linked[] = {kiln_elementwise, kiln_reduction, kiln_scan, kiln_expression, kiln_raw};
+    const bool linked[] = {true, true, true, kiln_expression, kiln_raw};
     if (!linked[line->which])
         refuse("this kind of kernel is not linked");
     const char *signature = line->operands[0];

@@ -1,0 +1,63 @@
+"""--emit and --arch, which need no GPU."""
+import os
+import re
+import shutil
+import subprocess
+import unittest
+
+from harness import CUMSUM, EQUAL, SUM, CommandCase, report_of_devices
+
+MAP = (*EQUAL, "x=[1,2]:int32", "y=[1,3]")
+GATHER = ("map", "int *x, int *k, int *z", "z[i] = x[k[i]]", "x=[1]", "k=[9]")
+SOFTMAX = ("eval", "exp(x) / sum(exp(x))", "x=[1,2]:float32")
+NVCC = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
+
+needs_nvrtc = unittest.skipUnless(re.search(r"^NVRTC: \d", report_of_devices(), re.MULTILINE),
+                                  "NVRTC is not installed")
+
+
+class Source(CommandCase):
+    def test_it_has_the_text_verbatim_and_nothing_runs(self):
+        source = self.output(*MAP, "--emit", "cu", "--device", "cpu", "-o", "z=z.npy")
+        self.assertIn(EQUAL[2], source)
+        self.assertIn("__global__", source)
+        self.assertEqual(os.listdir(self.folder), [])
+
+    def test_it_is_unchecked_whatever_the_environment_says(self):
+        self.assertEqual(self.output(*GATHER, "--emit", "cu", KILN_CHECK="1"),
+                         self.output(*GATHER, "--emit", "cu", "--no-check", KILN_CHECK="0"))
+
+    def test_arguments_are_still_checked(self):
+        self.refuses((*EQUAL, "x=[1,2]", "y=[1,2,3]", "--emit", "cu"), "broadcast")
+
+    @unittest.skipUnless(NVCC, "nvcc is not installed")
+    def test_nvcc_compiles_it(self):
+        (self.folder / "k.cu").write_text("__global__ void k(float *z) { *z = sinf(*z); }")
+        raw = ("raw", "k.cu", "k", "--grid", "1", "--block", "1", "z=[0]")
+        for words, *options in ((MAP,), ((*SUM, "x=[1j]"),), ((*CUMSUM, "x=[1]"),), (raw,),
+                                (SOFTMAX,), (SOFTMAX, "-DKILN_LAUNCH=2")):
+            with self.subTest(words):
+                source = self.output(*words, "--emit", "cu", "--arch", "sm_90")
+                (self.folder / "emitted.cu").write_text(source)
+                done = subprocess.run([NVCC, "-arch=sm_90", "-ptx", *options, "emitted.cu"],
+                                      cwd=self.folder, capture_output=True, text=True)
+                self.assertEqual(done.returncode, 0, done.stderr)
+                self.assertIn(".entry", (self.folder / "emitted.ptx").read_text())
+
+
+@needs_nvrtc
+class Compiled(CommandCase):
+    def test_ptx_is_for_the_architecture_and_shows_resource_use(self):
+        ptx = self.output(*MAP, "--emit", "ptx", "--arch", "sm_80")
+        self.assertRegex(ptx, r"^// [1-9]\d* registers, 0 bytes of spills")
+        self.assertIn(".target sm_80", ptx)
+
+    def test_an_architecture_alone_fills_the_cache(self):
+        cache = {"KILN_CACHE_DIR": str(self.folder / "cache")}
+        for flags, entries in (((), 1), ((), 1), (("--no-check",), 2)):
+            self.assertEqual(self.output(*GATHER, "--arch", "sm_90", *flags, **cache), "")
+            self.assertIn(f"entries: {entries}\n", self.output("cache", "info", **cache))
+
+
+if __name__ == "__main__":
+    unittest.main()
