@@ -1,5 +1,6 @@
 /* Making, borrowing, reading, writing and freeing arrays. */
 #include "checks.h"
+#include "queue/queue.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -107,6 +108,26 @@ static void an_architecture_queue_only_describes_arrays(void **state) {
     kiln_queue_close(queue);
 }
 
+static bool always_capturing(kl_backend *backend) {
+    (void)backend;
+    return true;
+}
+
+static void a_capture_allows_views_but_no_new_memory(void **state) {
+    (void)state;
+    kiln_queue *queue;
+    assert_ok(kiln_queue_open("cpu", NULL, &queue));
+    kiln_array *array = MAKE(parse, queue, 0, "[1, 2]");
+    static kl_backend_table captured;
+    captured = *queue->backend->table;
+    captured.capturing = always_capturing;
+    queue->backend->table = &captured;
+    assert_no_array(kiln_array_zeros_like(array, result), KILN_ERROR_CAPTURE, "before the capture");
+    assert_no_array(kiln_array_copy(array, result), KILN_ERROR_CAPTURE, "graph");
+    assert_shape(MAKE(slice, array, "1:"), 1);
+    kiln_queue_close(queue);
+}
+
 static void a_host_buffer_must_have_the_arrays_size(void **state) {
     (void)state;
     kiln_array *array = ARRAY(int, KILN_SHAPE(2), 1, 2);
@@ -197,6 +218,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_view_keeps_its_memory_and_queue_alive),
         cmocka_unit_test(borrowed_memory_is_shared_and_bounds_its_views),
         cmocka_unit_test(an_architecture_queue_only_describes_arrays),
+        cmocka_unit_test(a_capture_allows_views_but_no_new_memory),
         cmocka_unit_test(a_host_buffer_must_have_the_arrays_size),
         cmocka_unit_test(single_elements_are_read_and_written),
         cmocka_unit_test(dense_work_compiles_nothing),
