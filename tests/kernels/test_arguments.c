@@ -16,7 +16,7 @@ static void another_dtype_is_never_reinterpreted(void **state) {
     assert_values(z, float, 7, 7, 7);
     kiln_array *wide = VECTOR(int64_t, 1);
     assert_refused(RUN(MAP("int *x, int *y, int *z", "z[i] = x[i] + y[i]", ), wide, wide, wide),
-                   "x is int64", "int32", "int64_t", "`T`");
+                   "x is int64", "int32", "int64_t", "generic T");
     assert_refused(RUN(MAP("T *x, T *z", "z[i] = x[i]", ), wide, z), "z", "float32", "int64");
     assert_refused(RUN(scale(), 2, slice(z, "0"), KILN_HOST(&(double){0})), "z", "float64");
 }
@@ -149,8 +149,7 @@ static void sixty_four_arrays_of_sixteen_dimensions_fit(void **state) {
 
 static void a_kernel_describes_its_parameters(void **state) {
     (void)state;
-    kiln_kernel *kernel = MAP("real a, T *x, raw int *table, T &z", "z = a * x[i] + table[0]",
-                              .preamble = "typedef double real;");
+    kiln_kernel *kernel = MAP("double a, T *x, raw int *table, T &z", "z = a * x[i] + table[0]", );
     const kiln_parameter wanted[] = {
         {0, "a", KILN_FLOAT64, 0,
          KILN_PARAMETER_SCALAR | KILN_PARAMETER_ARRAY | KILN_PARAMETER_SHAPED},
@@ -170,6 +169,9 @@ static void a_kernel_describes_its_parameters(void **state) {
         assert_int_equal(got.flags, wanted[k].flags);
     }
     assert_refused(kiln_kernel_parameter(test_queue(), kernel, count, &got), "4");
+    kernel = MAP("real *z", "z[i] = 0", .preamble = "typedef double real;");
+    assert_ok(kiln_kernel_parameter(test_queue(), kernel, 0, &got));
+    assert_int_equal(got.dtype, KILN_FLOAT64);
 }
 
 static uint64_t loads(void) {
