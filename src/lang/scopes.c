@@ -73,6 +73,8 @@ static size_t skip_type(const kl_tokens *tokens, size_t k, bool *sure) {
                    kl_token_in(token, "static constexpr register typedef typename extern struct "
                                       "union class enum __shared__")) {
             *sure = true;
+        } else if (!named && kl_token_is(token, "[") && kl_at_is(tokens, k + 1, "[")) {
+            k = token->partner; /* an attribute */
         } else if (kl_token_is(token, "::")) {
             named = false;
         } else if (!named && kl_token_is_identifier(token)) {

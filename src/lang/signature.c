@@ -99,6 +99,12 @@ static bool is_users_type(const kl_names *names, const kl_token *word) {
            (name->macro.definitions || (name->facts & KL_NAME_TYPE));
 }
 
+static kiln_status refuse_generic_name(const parser *p, const kl_token *letter) {
+    return kl_token_error(p->part, letter,
+                          "`%c` names both a generic type and a parameter; rename one",
+                          letter->text[0]);
+}
+
 static kiln_status resolve_type(parser *p, kl_type *type) {
     const kl_token *first = p->words.items;
     if (p->words.failed)
@@ -106,6 +112,10 @@ static kiln_status resolve_type(parser *p, kl_type *type) {
     if (!is_users_type(&p->reader->names, first) && kl_builtin_type(&p->words, type))
         return KILN_OK;
     if (p->words.count == 1 && is_generic(p->reader, first)) {
+        if (kl_param_find(p->program, first) >= 0)
+            return refuse_generic_name(p, first);
+        if (p->part != &p->program->parts[KL_PART_TYPE])
+            kl_names_note(&p->reader->names, first, KL_NAME_GENERIC);
         *type = (kl_type){.generic = first->text[0],
                           .spelling = kl_arena_copy(&p->program->unit.arena, first->text, 1)};
         return type->spelling ? KILN_OK : kl_out_of_memory();
@@ -173,14 +183,28 @@ static kiln_status read_declarator(parser *p, size_t first, size_t end, declarat
     return KILN_OK;
 }
 
+static bool is_replaced(const kl_names *names, const kl_token *token) {
+    const kl_name *name = kl_names_find(names, token);
+    const kl_definition *definition = name ? name->macro.definitions : NULL;
+    if (!definition || definition->takes_arguments)
+        return false;
+    for (size_t k = 0; k < definition->length; k++)
+        if (kl_token_is(&definition->body[k], name->text))
+            return false;
+    return true;
+}
+
 static kiln_status check_name(const parser *p, const kl_token *name, bool from_outputs) {
-    if (kl_token_is_keyword(name))
-        return kl_token_error(p->part, name, "`%.*s` is a C++ keyword; the parameter needs a name",
-                              KL_SPELL(name));
     if (kl_token_is(name, "i"))
         return kl_token_error(p->part, name, "`i` is the element's index; rename the parameter");
     if (from_outputs && kl_token_is(name, "a"))
         return kl_token_error(p->part, name, "in `post`, `a` is the result; rename the output");
+    if (is_replaced(&p->reader->names, name))
+        return kl_token_error(p->part, name,
+                              "`%.*s` is also a macro, which would hide the parameter; rename one",
+                              KL_SPELL(name));
+    if (kl_names_have(&p->reader->names, name, KL_NAME_GENERIC))
+        return refuse_generic_name(p, name);
     if (kl_param_find(p->program, name) >= 0)
         return kl_token_error(p->part, name, "there is already a parameter called `%.*s`",
                               KL_SPELL(name));
@@ -219,8 +243,12 @@ static kiln_status read_parameter(parser *p, size_t first, size_t end) {
     kl_param param = {.from_outputs = p->part == &program->parts[KL_PART_OUTPUTS]};
     p->words.count = 0;
     KL_TRY(read_declarator(p, first, end, &d));
-    KL_TRY(check_name(p, d.name, param.from_outputs));
+    if (kl_token_is_keyword(d.name))
+        return kl_token_error(p->part, d.name,
+                              "`%.*s` is a C++ keyword; the parameter needs a name",
+                              KL_SPELL(d.name));
     KL_TRY(resolve_type(p, &param.type));
+    KL_TRY(check_name(p, d.name, param.from_outputs));
     param.name = param.code_name =
         kl_arena_copy(&program->unit.arena, d.name->text, d.name->length);
     if (!param.name)
@@ -230,8 +258,6 @@ static kiln_status read_parameter(parser *p, size_t first, size_t end) {
     param.output = d.out || param.from_outputs || param.role == KL_ROLE_REFERENCE;
     KL_TRY(check_form(p, &d, &param));
     kl_names_note(&p->reader->names, d.name, KL_NAME_ARGUMENT);
-    if (param.type.generic)
-        kl_names_note(&p->reader->names, p->words.items, KL_NAME_GENERIC);
     program->params[program->param_count++] = param;
     return KILN_OK;
 }

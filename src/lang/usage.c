@@ -148,12 +148,24 @@ static int axes_needed(const kl_tokens *tokens, size_t opener) {
     return axis + !from_end;
 }
 
+/* For a declaration in a form that kl_find_locals does not know. To take the user's `i` for kiln's
+ * would read the wrong element, while the opposite slip only makes an array indexed. */
+static bool may_be_own_i(const scanner *s, size_t index) {
+    const kl_tokens *tokens = s->tokens;
+    const kl_token *before = kl_token_at(tokens, index - 1);
+    if (kl_token_is(before, "(") && kl_at_is(tokens, index + 1, ")"))
+        return kl_at_is(tokens, index + 2, "=") &&
+               !kl_names_have(s->names, kl_token_at(tokens, index - 2),
+                              KL_NAME_ARGUMENT | KL_NAME_FUNCTION);
+    return kl_token_is_identifier(before) || kl_token_is_type_keyword(before) ||
+           kl_at_in(tokens, index + 1, "= { (");
+}
+
 static void use_own_name(scanner *s, own_name name, size_t index) {
     kl_program *program = s->program;
     if (name == OWN_I) {
         program->uses_i |= index == s->element_i ? 0 : s->in;
-        /* kiln's `i` is const, so one that is assigned is the user's own. */
-        if (kl_at_is(s->tokens, index + 1, "="))
+        if (may_be_own_i(s, index))
             s->own_hidden_until[OWN_I] = (uint32_t)s->tokens->count;
     } else if (kl_names_have(s->names, &s->tokens->items[index],
                              KL_NAME_DECLARED | KL_NAME_FUNCTION)) {

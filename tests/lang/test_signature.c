@@ -120,6 +120,9 @@ static void wrong_signatures_are_pointed_at(void **state) {
         {"float *new", "1:8", "keyword"},
         {"int i", "1:5", "rename"},
         {"int x,\nint x", "2:5", "already"},
+        {"int T, T *x", "1:8", "both a generic type and a parameter"},
+        {"T T", "1:3", "both a generic type and a parameter"},
+        {"int SIZE", "1:5", "also a macro"},
         {"out const T *z", "1:5", "cannot be const"},
         {"out T z", "1:7", "`T &z`"},
         {"raw T &z", "1:7", "drop the `&`"},
@@ -127,7 +130,7 @@ static void wrong_signatures_are_pointed_at(void **state) {
         {"float x[", "1:8", "never closed"},
     };
     for (size_t k = 0; k < COUNT(wrong); k++)
-        assert_syntax_error(MAP(wrong[k][0], "f()", .preamble = "struct Point {};"),
+        assert_syntax_error(MAP(wrong[k][0], "f()", .preamble = "struct Point {};\n#define SIZE 3"),
                             "signature:", wrong[k][1], wrong[k][2]);
 }
 
