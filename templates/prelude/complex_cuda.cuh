@@ -22,6 +22,6 @@ KILN_INLINE cuComplex cuComplexDoubleToFloat(cuDoubleComplex z) { return z; }
     template <class W = Z> KILN_INLINE Z cuCmul##f(Z a, Z b) { return W(a) * b; } \
     template <class W = Z> KILN_INLINE Z cuCdiv##f(Z a, Z b) { return W(a) / b; } \
     template <class W = Z> KILN_INLINE Z cuCfma##f(Z a, Z b, Z c) { return W(a) * b + c; } \
-    template <class T = Part> KILN_INLINE T cuCabs##f(Z z) { return KILN_CALL(hypot, T(z.x), z.y); }
+    template <class T = Part> KILN_INLINE T cuCabs##f(Z z) { return KILN_REAL(hypot, T(z.x), z.y); }
 KILN_CU_COMPLEX(float, cuComplex, f)
 KILN_CU_COMPLEX(double, cuDoubleComplex, )

@@ -29,7 +29,7 @@ template <class T> KILN_INLINE Complex<T> near_unit_circle(T angle) {
 template <class T> KILN_INLINE Complex<T> complex_exp(Complex<T> z) {
     if constexpr (sizeof(T) == 4)
         if (__builtin_expect(z.x <= exp_limit<T> && magnitude(z.y) < 65536, 1))
-            return KILN_CALL(exp, z.x) * near_unit_circle(z.y);
+            return KILN_REAL(exp, z.x) * near_unit_circle(z.y);
     return general_exp(z);
 }
 } // namespace kiln

@@ -18,24 +18,24 @@ template <bool sine, class T> KILN_OUTLINE Complex<T> arc(Complex<T> z) {
     } else {
         if (x == 0 && y != y) return {sine ? x : T(1.5707963267948966), y};
         Complex<T> a = complex_sqrt(Complex<T>(1 - x, y)), b = complex_sqrt(Complex<T>(1 + x, y));
-        size = KILN_CALL(asinh, a.x * b.y + a.y * b.x);
+        size = KILN_REAL(asinh, a.x * b.y + a.y * b.x);
         rise = sine ? x : a.x;
         run = sine ? a.x * b.x + a.y * b.y : b.x;
     }
-    T angle = KILN_CALL(atan2, rise, run);
+    T angle = KILN_REAL(atan2, rise, run);
     return {sine || is_vast(x, y) ? angle : 2 * angle, size};
 }
 
 template <class T> KILN_OUTLINE Complex<T> complex_atanh(Complex<T> z) {
     T x = magnitude(z.x), y = magnitude(z.y), re, im = T(1.5707963267948966);
     if (is_vast(x, y)) {
-        T size = KILN_CALL(hypot, x / 2, y / 2);
+        T size = KILN_REAL(hypot, x / 2, y / 2);
         re = is_infinite(z) ? 0 : x / size / size / 4;
         if (y != y || (x != x && is_finite(y))) im = NAN;
     } else {
-        if (x == 1 && y < T(0x1p-30)) re = (T(0.6931471805599453) - KILN_CALL(log, y)) / 2;
-        else re = KILN_CALL(log1p, 4 * x / ((1 - x) * (1 - x) + y * y)) / 4;
-        im = KILN_CALL(atan2, 2 * y, 0 - norm_minus_one(x, y)) / 2;
+        if (x == 1 && y < T(0x1p-30)) re = (T(0.6931471805599453) - KILN_REAL(log, y)) / 2;
+        else re = KILN_REAL(log1p, 4 * x / ((1 - x) * (1 - x) + y * y)) / 4;
+        im = KILN_REAL(atan2, 2 * y, 0 - norm_minus_one(x, y)) / 2;
     }
     return {with_sign(x == 0 ? x : re, z.x), with_sign(im, z.y)};
 }

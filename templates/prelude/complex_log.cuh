@@ -20,15 +20,15 @@ template <class T> KILN_INLINE T norm_minus_one(T x, T y) {
 }
 
 template <class T> KILN_INLINE T log_of_abs(Complex<T> z) {
-    T size = KILN_CALL(hypot, z.x, z.y);
-    if (size > T(0.71) && size < 2) return KILN_CALL(log1p, norm_minus_one(z.x, z.y)) / 2;
+    T size = KILN_REAL(hypot, z.x, z.y);
+    if (size > T(0.5) && size < 2) return KILN_REAL(log1p, norm_minus_one(z.x, z.y)) / 2;
     int power = size > T(0x1p100) ? -1 : size < T(0x1p-100) ? 54 : 0;
-    if (power) size = KILN_CALL(hypot, scaled(z.x, power), scaled(z.y, power));
-    return KILN_CALL(log, size) - power * T(0.6931471805599453);
+    if (power) size = KILN_REAL(hypot, scaled(z.x, power), scaled(z.y, power));
+    return KILN_REAL(log, size) - power * T(0.6931471805599453);
 }
 
 template <class T> KILN_OUTLINE Complex<T> complex_log(Complex<T> z) {
-    return {log_of_abs(z), KILN_CALL(atan2, z.y, z.x)};
+    return {log_of_abs(z), KILN_REAL(atan2, z.y, z.x)};
 }
 } // namespace kiln
 KILN_COMPLEX_FUNCTION(kiln::Complex<T>, log, kiln::complex_log(z))

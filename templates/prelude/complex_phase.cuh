@@ -8,7 +8,7 @@ template <class T> KILN_INLINE Complex<T> unit_circle(T angle) {
     ::sincos(angle, &z.y, &z.x);
     return z;
 %else
-    return {KILN_CALL(cos, angle), KILN_CALL(sin, angle)};
+    return {KILN_REAL(cos, angle), KILN_REAL(sin, angle)};
 %end
 }
 
@@ -24,7 +24,7 @@ template <class T> KILN_INLINE Complex<T> times_exp(Complex<T> z, T x, T factor)
             x -= exp_limit<T>;
             factor = 1;
         }
-    factor *= KILN_CALL(exp, x);
+    factor *= KILN_REAL(exp, x);
     return {z.x * factor, z.y == 0 ? z.y : z.y * factor};
 }
 } // namespace kiln

@@ -2,8 +2,8 @@
 %# overloads: abs arg proj isnan isinf isfinite
 %# with: complex
 %# needs: complex
-KILN_COMPLEX_FUNCTION(T, abs, KILN_CALL(hypot, z.x, z.y))
-KILN_COMPLEX_FUNCTION(T, arg, KILN_CALL(atan2, z.y, z.x))
+KILN_COMPLEX_FUNCTION(T, abs, KILN_REAL(hypot, z.x, z.y))
+KILN_COMPLEX_FUNCTION(T, arg, KILN_REAL(atan2, z.y, z.x))
 KILN_COMPLEX_FUNCTION(kiln::Complex<T>, proj,
     kiln::is_infinite(z) ? kiln::Complex<T>(INFINITY, kiln::with_sign(T(0), z.y)) : z)
 template <class T> KILN_INLINE bool isnan(kiln::Complex<T> z) { return z.x != z.x || z.y != z.y; }

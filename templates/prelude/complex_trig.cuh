@@ -10,8 +10,8 @@ template <bool odd, class T> KILN_OUTLINE Complex<T> hyperbolic(Complex<T> z) {
     Complex<T> w = unit_circle(z.y);
     T sinh_x = with_sign(T(1), z.x), cosh_x = 1;
     if (magnitude(z.x) <= exp_limit<T>) {
-        sinh_x = KILN_CALL(sinh, z.x);
-        cosh_x = KILN_CALL(cosh, z.x);
+        sinh_x = KILN_REAL(sinh, z.x);
+        cosh_x = KILN_REAL(cosh, z.x);
     } else {
         w = times_exp(w, magnitude(z.x), T(0.5));
     }
@@ -25,9 +25,9 @@ template <class T> KILN_OUTLINE Complex<T> complex_tanh(Complex<T> z) {
     }
     Complex<T> w = unit_circle(z.y);
     if (magnitude(z.x) > 20)
-        return {with_sign(T(1), z.x), 4 * w.x * w.y * KILN_CALL(exp, -2 * magnitude(z.x))};
-    T s = KILN_CALL(sinh, z.x), size = s * s + w.x * w.x;
-    return {s * KILN_CALL(sqrt, 1 + s * s) / size, z.y == 0 ? z.y : w.x * w.y / size};
+        return {with_sign(T(1), z.x), 4 * w.x * w.y * KILN_REAL(exp, -2 * magnitude(z.x))};
+    T s = KILN_REAL(sinh, z.x), size = s * s + w.x * w.x;
+    return {s * KILN_REAL(sqrt, 1 + s * s) / size, z.y == 0 ? z.y : w.x * w.y / size};
 }
 
 template <class T> KILN_INLINE Complex<T> times_i(Complex<T> z) { return {-z.y, z.x}; }

@@ -21,8 +21,8 @@ KILN_SHORT(H) __hneg(H a) { return -a; }
 KILN_SHORT(H) __hmin(H a, H b) { return ::fminf(a, b); }
 KILN_SHORT(H) __hmax(H a, H b) { return ::fmaxf(a, b); }
 KILN_SHORT(H) hrcp(H a) { return 1 / a; }
-KILN_SHORT(H) hrsqrt(H a) { return 1 / KILN_CALL(sqrt, T(a)); }
-KILN_SHORT(H) __habs(H a) { return KILN_CALL(fabs, T(a)); }
+KILN_SHORT(H) hrsqrt(H a) { return 1 / KILN_REAL(sqrt, T(a)); }
+KILN_SHORT(H) __habs(H a) { return KILN_REAL(fabs, T(a)); }
 KILN_SHORT(bool) __hisnan(H a) { return a != a; }
 KILN_SHORT(bool) __heq(H a, H b) { return a == b; }
 KILN_SHORT(bool) __hne(H a, H b) { return a < b || a > b; }
@@ -30,7 +30,7 @@ KILN_SHORT(bool) __hlt(H a, H b) { return a < b; }
 KILN_SHORT(bool) __hle(H a, H b) { return a <= b; }
 KILN_SHORT(bool) __hgt(H a, H b) { return a > b; }
 KILN_SHORT(bool) __hge(H a, H b) { return a >= b; }
-#define KILN_SHORT_MATH(name) KILN_SHORT(H) h##name(H a) { return KILN_CALL(name, T(a)); }
+#define KILN_SHORT_MATH(name) KILN_SHORT(H) h##name(H a) { return KILN_REAL(name, T(a)); }
 KILN_SHORT_MATH(sqrt) KILN_SHORT_MATH(exp) KILN_SHORT_MATH(exp2) KILN_SHORT_MATH(log)
 KILN_SHORT_MATH(log2) KILN_SHORT_MATH(log10) KILN_SHORT_MATH(sin) KILN_SHORT_MATH(cos)
 KILN_SHORT_MATH(floor) KILN_SHORT_MATH(ceil) KILN_SHORT_MATH(trunc) KILN_SHORT_MATH(rint)

@@ -1,23 +1,23 @@
 %# needs: non_finite
 // Floating-point steps for the prelude's own use, under names that the user's cannot hide.
 %if cuda
-#define KILN_CALL(name, ...) ::name(__VA_ARGS__)
+#define KILN_REAL(name, ...) ::name(__VA_ARGS__)
 %else
-#define KILN_CALL(name, ...) \
+#define KILN_REAL(name, ...) \
     (sizeof(T) == 4 ? __builtin_##name##f(__VA_ARGS__) : T(__builtin_##name(__VA_ARGS__)))
 %end
 namespace kiln {
-template <class T> KILN_INLINE T magnitude(T x) { return KILN_CALL(fabs, x); }
-template <class T> KILN_INLINE T with_sign(T x, T sign) { return KILN_CALL(copysign, x, sign); }
-template <class T> KILN_INLINE T fused(T a, T b, T c) { return KILN_CALL(fma, a, b, c); }
-template <class T> KILN_INLINE T scaled(T x, int power) { return KILN_CALL(ldexp, x, power); }
+template <class T> KILN_INLINE T magnitude(T x) { return KILN_REAL(fabs, x); }
+template <class T> KILN_INLINE T with_sign(T x, T sign) { return KILN_REAL(copysign, x, sign); }
+template <class T> KILN_INLINE T fused(T a, T b, T c) { return KILN_REAL(fma, a, b, c); }
+template <class T> KILN_INLINE T scaled(T x, int power) { return KILN_REAL(ldexp, x, power); }
 template <class T> KILN_INLINE bool is_finite(T x) { return magnitude(x) < T(INFINITY); }
 template <class T> KILN_INLINE bool is_infinite(T x) { return magnitude(x) == T(INFINITY); }
 
 // Adds the exponent of x to `power`, with a zero's below any other, and returns its fraction.
 template <class T> KILN_INLINE T take_exponent(T x, int &power) {
     int own;
-    T fraction = KILN_CALL(frexp, x, &own);
+    T fraction = KILN_REAL(frexp, x, &own);
     power += x == 0 ? -8192 : own;
     return fraction;
 }
