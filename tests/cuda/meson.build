@@ -16,12 +16,14 @@ foreach name : ['declarations', 'backend', 'guest', 'installation', 'compiling']
     executable('cuda_' + name, name + '.c', link_with: cuda_harness,
       c_args: '-DSTUB_DRIVER="@0@"'.format(cuda_libraries[0] / 'stubs' / 'libcuda.so'),
       dependencies: [cuda_test_deps, private_test_deps]),
-    depends: cuda_doubles, env: test_env, suite: 'cuda', timeout: 600)
+    depends: cuda_doubles, env: test_env, timeout: 600,
+    suite: name in ['guest', 'compiling'] ? ['cuda', 'threads'] : 'cuda')
 endforeach
 
-foreach name : ['gpu_graphs', 'gpu_process']
+foreach name : ['gpu_streams', 'gpu_graphs', 'gpu_process']
   test('cuda_' + name,
     executable('cuda_' + name, name + '.c', link_with: cuda_harness,
+      link_args: '-Wl,--unresolved-symbols=ignore-all',
       dependencies: [cuda_test_deps, cuda_runtime, public_test_deps]),
     env: test_env, suite: 'cuda', timeout: 600, is_parallel: name != 'gpu_process')
 endforeach
