@@ -1,0 +1,107 @@
+/* Making, describing and freeing an expression. */
+#include "expr/expression.h"
+
+#include "base/options.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const kl_tree *tree_of(const kiln_kernel *kernel) {
+    return &((const kl_expression *)kernel)->tree;
+}
+
+static kiln_status arity(const kiln_kernel *kernel, kiln_queue *queue, size_t *count) {
+    (void)queue;
+    *count = (size_t)tree_of(kernel)->name_count + 1;
+    return KILN_OK;
+}
+
+static kiln_status parameter(const kiln_kernel *kernel, kiln_queue *queue, size_t index,
+                             kiln_parameter *described) {
+    (void)queue;
+    bool is_result = index == (size_t)tree_of(kernel)->name_count;
+    described->name = is_result ? "out" : tree_of(kernel)->names[index];
+    described->flags =
+        KILN_PARAMETER_ARRAY |
+        (is_result ? KILN_PARAMETER_OUTPUT | KILN_PARAMETER_SHAPED : KILN_PARAMETER_SCALAR);
+    return KILN_OK;
+}
+
+static void destroy(kiln_kernel *kernel) {
+    kl_expression *expression = (kl_expression *)kernel;
+    kl_lowered_list_free(expression->lowered);
+    kl_tree_free(&expression->tree);
+    free(expression);
+}
+
+static kiln_status check_options(const kiln_kernel_options *options) {
+    const struct {
+        bool is_set;
+        const char *name;
+    } others[] = {{options->flags, "flags"},
+                  {options->preamble, "preamble"},
+                  {options->include_dirs && *options->include_dirs, "include_dirs"},
+                  {options->loop_prep, "loop_prep"},
+                  {options->after_loop, "after_loop"},
+                  {options->outputs, "outputs"},
+                  {options->post, "post"},
+                  {options->segment, "segment"},
+                  {options->constants, "constants"}};
+    for (size_t k = 0; k < KL_COUNT(others); k++)
+        if (others[k].is_set)
+            return kl_refuse("an expression takes no %s, only a name and compiler options",
+                             others[k].name);
+    /* So that a bad name or option is refused now, and not by the first call. */
+    kl_unit unit;
+    kiln_status status = kl_unit_init(&unit, "expression", "preamble", NULL, options, NULL, 0);
+    kl_unit_free(&unit);
+    return status;
+}
+
+static kiln_status keep_options(kl_expression *expression, const kiln_kernel_options *options) {
+    kl_arena *arena = &expression->tree.arena;
+    const char *name = options->name ? options->name : "expression";
+    size_t count = 0;
+    while (options->compiler_options && options->compiler_options[count])
+        count++;
+    const char **copies = kl_arena_alloc(arena, (count + 1) * sizeof *copies);
+    for (size_t k = 0; copies && k < count; k++)
+        copies[k] = kl_arena_copy(arena, options->compiler_options[k],
+                                  strlen(options->compiler_options[k]));
+    expression->options = (kiln_kernel_options){.size = sizeof *options,
+                                                .name = kl_arena_copy(arena, name, strlen(name)),
+                                                .compiler_options = copies};
+    return arena->failed ? kl_out_of_memory() : KILN_OK;
+}
+
+static kiln_status build(kl_expression *expression, const char *names, const char *text,
+                         const kiln_kernel_options *options) {
+    KL_TRY(kl_tree_parse(names, text, &expression->tree));
+    KL_TRY(keep_options(expression, options));
+    expression->lowered = kl_arena_alloc(&expression->tree.arena, sizeof *expression->lowered);
+    if (!expression->lowered)
+        return kl_out_of_memory();
+    *expression->lowered = (kl_lowered_list){.lock = PTHREAD_MUTEX_INITIALIZER};
+    return KILN_OK;
+}
+
+kiln_status kiln_expression(const char *names, const char *expression,
+                            const kiln_kernel_options *options, kiln_kernel **kernel) {
+    static const kl_kernel_kind kind = {kl_expression_execute, arity, parameter, destroy};
+    if (!kernel)
+        return kl_refuse("the place for the kernel is NULL");
+    *kernel = NULL;
+    kiln_kernel_options ours;
+    KL_TRY(kl_options_read("kiln_kernel_options", options, &ours, sizeof ours));
+    KL_TRY(check_options(&ours));
+    kl_expression *made = calloc(1, sizeof *made);
+    if (!made)
+        return kl_out_of_memory();
+    kl_kernel_init(&made->base, &kind);
+    kiln_status status = build(made, names, expression, &ours);
+    if (status == KILN_OK)
+        *kernel = &made->base;
+    else
+        destroy(&made->base);
+    return status;
+}

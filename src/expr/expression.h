@@ -1,0 +1,28 @@
+/* The kernel that kiln_expression makes. */
+#ifndef KL_EXPR_EXPRESSION_H
+#define KL_EXPR_EXPRESSION_H
+
+#include "expr/lower.h"
+#include "run/kernel.h"
+
+/* The lowerings so far. Calls read the list without the lock, which is held to add to it. */
+typedef struct kl_lowered_list {
+    pthread_mutex_t lock;
+    _Atomic(struct kl_lowered *) first;
+} kl_lowered_list;
+
+typedef struct kl_expression {
+    kiln_kernel base;
+    kl_tree tree;
+    kiln_kernel_options options; /* for the kernels that it is lowered to */
+    kl_lowered_list *lowered;
+} kl_expression;
+
+/* The launches for a call with these values, in order. They live as long as the expression. */
+kiln_status kl_expression_launches(const kl_expression *expression, const kl_operand_value *values,
+                                   bool checked, const kl_expr_launch **launches);
+void kl_lowered_list_free(kl_lowered_list *list);
+
+kiln_status kl_expression_execute(const kiln_kernel *kernel, const kl_request *request);
+
+#endif

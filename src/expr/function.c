@@ -1,0 +1,170 @@
+#include "expr/function.h"
+
+#include <string.h>
+
+static const kl_rule anything = {
+    .bools = KILN_BOOL, .integers = KILN_BOOL, .highest = KL_KIND_COMPLEX};
+static const kl_rule ordered = {
+    .bools = KILN_BOOL, .integers = KILN_BOOL, .highest = KL_KIND_FLOAT};
+static const kl_rule bits = {
+    .bools = KILN_BOOL, .integers = KILN_BOOL, .highest = KL_KIND_UNSIGNED};
+static const kl_rule no_bools = {.integers = KILN_BOOL, .highest = KL_KIND_COMPLEX};
+static const kl_rule numbers = {
+    .bools = KILN_INT8, .integers = KILN_BOOL, .highest = KL_KIND_COMPLEX};
+static const kl_rule reals = {.bools = KILN_INT8, .integers = KILN_BOOL, .highest = KL_KIND_FLOAT};
+static const kl_rule integers = {
+    .bools = KILN_INT8, .integers = KILN_BOOL, .highest = KL_KIND_UNSIGNED};
+static const kl_rule floats = {
+    .bools = KILN_FLOAT16, .integers = KILN_FLOAT16, .highest = KL_KIND_FLOAT};
+static const kl_rule inexact = {
+    .bools = KILN_FLOAT16, .integers = KILN_FLOAT16, .highest = KL_KIND_COMPLEX};
+static const kl_rule angles = {
+    .bools = KILN_FLOAT64, .integers = KILN_FLOAT16, .highest = KL_KIND_COMPLEX};
+static const kl_rule ratios = {
+    .bools = KILN_FLOAT64, .integers = KILN_FLOAT64, .highest = KL_KIND_COMPLEX};
+static const kl_rule rounded = {
+    .bools = KILN_FLOAT16, .integers = KILN_BOOL, .highest = KL_KIND_COMPLEX};
+static const kl_rule totals = {
+    .bools = KILN_INT64, .integers = KILN_BOOL, .highest = KL_KIND_COMPLEX, .widens = true};
+static const kl_rule truths = {.tests = true};
+
+#define ROW(count, takes, ...) .names = {__VA_ARGS__}, .arity = (count), .rule = &(takes)
+#define TEST(count, takes, ...) ROW(count, takes, __VA_ARGS__), .yield = KL_YIELD_BOOL
+#define MATH(count, takes, c_name, ...) ROW(count, takes, __VA_ARGS__), .callee = (c_name)
+#define FOLD(kind, op, settings)                                                                   \
+    .form = KL_FORM_##kind, .combine = KL_OP_##op, .options = (settings)
+
+enum {
+    ONE_AXIS = KL_OPTION_AXIS | KL_OPTION_KEEPDIMS,
+    ANY_AXES = ONE_AXIS | KL_OPTION_AXES,
+    TYPED = ANY_AXES | KL_OPTION_DTYPE,
+    SCANNED = KL_OPTION_AXIS | KL_OPTION_DTYPE
+};
+
+const kl_function kl_functions[] = {
+    [KL_OP_ADD] = {ROW(2, anything, "add")},
+    [KL_OP_SUBTRACT] = {ROW(2, no_bools, "subtract")},
+    [KL_OP_MULTIPLY] = {ROW(2, anything, "multiply")},
+    [KL_OP_DIVIDE] = {ROW(2, ratios, "divide", "true_divide")},
+    [KL_OP_FLOOR_DIVIDE] = {ROW(2, reals, "floor_divide")},
+    [KL_OP_REMAINDER] = {ROW(2, reals, "remainder", "mod")},
+    [KL_OP_POWER] = {ROW(2, numbers, "power", "pow")},
+    [KL_OP_NEGATIVE] = {ROW(1, no_bools, "negative")},
+    [KL_OP_POSITIVE] = {ROW(1, no_bools, "positive")},
+    [KL_OP_INVERT] = {ROW(1, bits, "invert", "bitwise_not", "bitwise_invert")},
+    [KL_OP_AND] = {ROW(2, bits, "bitwise_and")},
+    [KL_OP_OR] = {ROW(2, bits, "bitwise_or")},
+    [KL_OP_XOR] = {ROW(2, bits, "bitwise_xor")},
+    [KL_OP_LEFT_SHIFT] = {ROW(2, integers, "left_shift", "bitwise_left_shift")},
+    [KL_OP_RIGHT_SHIFT] = {ROW(2, integers, "right_shift", "bitwise_right_shift")},
+    [KL_OP_LESS] = {TEST(2, anything, "less")},
+    [KL_OP_LESS_EQUAL] = {TEST(2, anything, "less_equal")},
+    [KL_OP_GREATER] = {TEST(2, anything, "greater")},
+    [KL_OP_GREATER_EQUAL] = {TEST(2, anything, "greater_equal")},
+    [KL_OP_EQUAL] = {TEST(2, anything, "equal")},
+    [KL_OP_NOT_EQUAL] = {TEST(2, anything, "not_equal")},
+    [KL_OP_REAL] = {ROW(1, anything, "real", "creal"), .yield = KL_YIELD_PART},
+    [KL_OP_IMAG] = {ROW(1, anything, "imag", "cimag"), .yield = KL_YIELD_PART},
+    [KL_OP_CONJ] = {ROW(1, numbers, "conj", "conjugate")},
+    [KL_OP_SQUARE] = {ROW(1, numbers, "square")},
+    [KL_OP_MINIMUM] = {ROW(2, anything, "minimum")},
+    [KL_OP_MAXIMUM] = {ROW(2, anything, "maximum")},
+    [KL_OP_CLIP] = {ROW(3, anything, "clip")},
+    [KL_OP_WHERE] = {ROW(3, anything, "where")},
+    [KL_OP_LDEXP] = {ROW(2, floats, "ldexp")},
+    [KL_OP_CAST] = {ROW(1, anything, "astype"), .options = KL_OPTION_DTYPE},
+    [KL_OP_TAKE] = {ROW(2, anything, "take"), .form = KL_FORM_TAKE, .options = KL_OPTION_AXIS},
+    [KL_OP_DOT] = {ROW(2, anything, "dot"), FOLD(PRODUCT, ADD, 0)},
+    [KL_OP_MATMUL] = {ROW(2, anything, "matmul"), FOLD(PRODUCT, ADD, 0)},
+    [KL_OP_VDOT] = {ROW(2, anything, "vdot"), FOLD(PRODUCT, ADD, 0)},
+
+    {ROW(1, anything, "abs", "absolute"), .yield = KL_YIELD_PART},
+    {ROW(1, angles, "angle", "carg"), .yield = KL_YIELD_PART},
+    {ROW(1, no_bools, "sign")},
+    {ROW(1, numbers, "reciprocal")},
+    {ROW(2, reals, "fmod")},
+    {ROW(2, anything, "fmin")},
+    {ROW(2, anything, "fmax")},
+    {ROW(1, ordered, "floor")},
+    {ROW(1, ordered, "ceil")},
+    {ROW(1, ordered, "trunc")},
+    {ROW(1, inexact, "rint")},
+    {ROW(1, rounded, "round", "around")},
+    {ROW(1, floats, "frexp"), .has_pair = true},
+    {ROW(1, floats, "frexp_exponent"), .yield = KL_YIELD_INT32},
+    {ROW(1, floats, "modf"), .has_pair = true},
+    {ROW(1, floats, "modf_whole")},
+    {ROW(1, inexact, "exp2")},
+    {ROW(1, inexact, "expm1")},
+    {ROW(1, inexact, "log2")},
+    {ROW(1, inexact, "log10")},
+    {ROW(1, inexact, "log1p")},
+    {ROW(2, floats, "logaddexp")},
+    {ROW(1, floats, "degrees", "rad2deg")},
+    {ROW(1, floats, "radians", "deg2rad")},
+
+    {MATH(1, floats, "fabs", "fabs")},
+    {MATH(1, floats, "cbrt", "cbrt")},
+    {MATH(2, floats, "hypot", "hypot")},
+    {MATH(2, floats, "copysign", "copysign")},
+    {MATH(2, floats, "atan2", "arctan2", "atan2")},
+    {MATH(1, inexact, "sqrt", "sqrt")},
+    {MATH(1, inexact, "exp", "exp")},
+    {MATH(1, inexact, "log", "log")},
+    {MATH(1, inexact, "sin", "sin")},
+    {MATH(1, inexact, "cos", "cos")},
+    {MATH(1, inexact, "tan", "tan")},
+    {MATH(1, inexact, "sinh", "sinh")},
+    {MATH(1, inexact, "cosh", "cosh")},
+    {MATH(1, inexact, "tanh", "tanh")},
+    {MATH(1, inexact, "asin", "arcsin", "asin")},
+    {MATH(1, inexact, "acos", "arccos", "acos")},
+    {MATH(1, inexact, "atan", "arctan", "atan")},
+    {MATH(1, inexact, "asinh", "arcsinh", "asinh")},
+    {MATH(1, inexact, "acosh", "arccosh", "acosh")},
+    {MATH(1, inexact, "atanh", "arctanh", "atanh")},
+
+    {TEST(1, anything, "isnan")},
+    {TEST(1, anything, "isinf")},
+    {TEST(1, anything, "isfinite")},
+    {TEST(1, floats, "signbit")},
+    {TEST(1, truths, "logical_not")},
+    {TEST(2, truths, "logical_and")},
+    {TEST(2, truths, "logical_or")},
+    {TEST(2, truths, "logical_xor")},
+
+    {ROW(1, totals, "sum"), FOLD(TOTAL, ADD, TYPED)},
+    {ROW(1, totals, "prod"), FOLD(TOTAL, MULTIPLY, TYPED)},
+    {ROW(1, ratios, "mean"), FOLD(TOTAL, ADD, TYPED)},
+    {ROW(1, anything, "min", "amin"), FOLD(TOTAL, MINIMUM, ANY_AXES)},
+    {ROW(1, anything, "max", "amax"), FOLD(TOTAL, MAXIMUM, ANY_AXES)},
+    {ROW(1, truths, "any"), FOLD(TOTAL, OR, ANY_AXES)},
+    {ROW(1, truths, "all"), FOLD(TOTAL, AND, ANY_AXES)},
+    {ROW(1, ratios, "var"), FOLD(MOMENTS, ADD, ANY_AXES | KL_OPTION_DDOF), .yield = KL_YIELD_PART},
+    {ROW(1, ratios, "std"), FOLD(MOMENTS, ADD, ANY_AXES | KL_OPTION_DDOF), .yield = KL_YIELD_PART},
+    {ROW(1, anything, "argmin"), FOLD(SEARCH, MINIMUM, ONE_AXIS), .yield = KL_YIELD_INDEX},
+    {ROW(1, anything, "argmax"), FOLD(SEARCH, MAXIMUM, ONE_AXIS), .yield = KL_YIELD_INDEX},
+    {ROW(1, totals, "cumsum"), FOLD(SCAN, ADD, SCANNED)},
+    {ROW(1, totals, "cumprod"), FOLD(SCAN, MULTIPLY, SCANNED)},
+};
+
+const size_t kl_function_count = KL_COUNT(kl_functions);
+
+static bool spells(const char *name, size_t length, const char *word) {
+    return word && strncmp(word, name, length) == 0 && !word[length];
+}
+
+const kl_function *kl_function_find(const char *name, size_t length) {
+    for (size_t row = 0; row < kl_function_count; row += 1 + kl_functions[row].has_pair)
+        for (int k = 0; k < KL_MAX_SPELLINGS; k++)
+            if (spells(name, length, kl_functions[row].names[k]))
+                return &kl_functions[row];
+    return NULL;
+}
+
+kiln_dtype kl_function_find_dtype(const char *name, size_t length) {
+    for (kiln_dtype dtype = KILN_BOOL; kl_dtype_is_number(dtype); dtype++)
+        if (spells(name, length, kiln_dtype_name(dtype)))
+            return dtype;
+    return 0;
+}

@@ -1,0 +1,113 @@
+/* The functions of an expression. Each operator stands for one of them. */
+#ifndef KL_EXPR_FUNCTION_H
+#define KL_EXPR_FUNCTION_H
+
+#include "base/dtype.h"
+#include "base/error.h"
+
+/* The functions that the C code refers to; the table has more. */
+typedef enum kl_op {
+    KL_OP_ADD,
+    KL_OP_SUBTRACT,
+    KL_OP_MULTIPLY,
+    KL_OP_DIVIDE,
+    KL_OP_FLOOR_DIVIDE,
+    KL_OP_REMAINDER,
+    KL_OP_POWER,
+    KL_OP_NEGATIVE,
+    KL_OP_POSITIVE,
+    KL_OP_INVERT,
+    KL_OP_AND,
+    KL_OP_OR,
+    KL_OP_XOR,
+    KL_OP_LEFT_SHIFT,
+    KL_OP_RIGHT_SHIFT,
+    KL_OP_LESS,
+    KL_OP_LESS_EQUAL,
+    KL_OP_GREATER,
+    KL_OP_GREATER_EQUAL,
+    KL_OP_EQUAL,
+    KL_OP_NOT_EQUAL,
+    KL_OP_REAL,
+    KL_OP_IMAG,
+    KL_OP_CONJ,
+    KL_OP_SQUARE,
+    KL_OP_MINIMUM,
+    KL_OP_MAXIMUM,
+    KL_OP_CLIP,
+    KL_OP_WHERE,
+    KL_OP_LDEXP,
+    KL_OP_CAST,
+    KL_OP_TAKE,
+    KL_OP_DOT,
+    KL_OP_MATMUL,
+    KL_OP_VDOT
+} kl_op;
+
+typedef enum kl_form {
+    KL_FORM_ELEMENTWISE,
+    KL_FORM_TAKE,
+    KL_FORM_TOTAL,   /* a reduction in the operand's own type or a wider one */
+    KL_FORM_MOMENTS, /* var, std */
+    KL_FORM_SEARCH,  /* argmin, argmax */
+    KL_FORM_PRODUCT, /* dot and its kin */
+    KL_FORM_SCAN
+} kl_form;
+
+/* Which operands a function takes, and the least dtype that it computes them in. */
+typedef struct kl_rule {
+    kiln_dtype bools, integers; /* 0 where they are refused */
+    kl_kind highest;
+    bool widens; /* integers become 64 bits wide */
+    bool tests;  /* only the truth of an operand counts */
+} kl_rule;
+
+typedef enum kl_yield {
+    KL_YIELD_SAME,
+    KL_YIELD_BOOL,
+    KL_YIELD_PART,
+    KL_YIELD_INT32,
+    KL_YIELD_INDEX
+} kl_yield;
+
+enum {
+    KL_OPTION_AXIS = 1,
+    KL_OPTION_AXES = 2, /* `axis` may be a tuple */
+    KL_OPTION_KEEPDIMS = 4,
+    KL_OPTION_DDOF = 8,
+    KL_OPTION_DTYPE = 16
+};
+
+enum { KL_MAX_OPERANDS = 3, KL_MAX_SPELLINGS = 3 };
+
+typedef struct kl_function {
+    /* The first is the flag that picks its code in templates/expr. */
+    const char *names[KL_MAX_SPELLINGS];
+    int arity;
+    const kl_rule *rule;
+    kl_yield yield;
+    const char *callee; /* the prelude's function, where that is all there is to it */
+    /* With two results, the function's row is that of [0] and the next row that of [1]. */
+    bool has_pair;
+    kl_form form;
+    unsigned options;
+    kl_op combine; /* of a reduction or scan */
+} kl_function;
+
+extern const kl_function kl_functions[];
+extern const size_t kl_function_count;
+
+static inline bool kl_function_is(const kl_function *function, kl_op op) {
+    return function == &kl_functions[op];
+}
+
+static inline bool kl_function_compares(const kl_function *function) {
+    return function >= &kl_functions[KL_OP_LESS] && function <= &kl_functions[KL_OP_NOT_EQUAL];
+}
+
+/* NULL if there is none. */
+const kl_function *kl_function_find(const char *name, size_t length);
+/* The dtype that NumPy calls `name`; 0 if there is none. */
+kiln_dtype kl_function_find_dtype(const char *name, size_t length);
+
+#endif

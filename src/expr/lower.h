@@ -1,0 +1,55 @@
+/* An expression as kernels of the other kinds, for arguments of given dtypes and dimensions. */
+#ifndef KL_EXPR_LOWER_H
+#define KL_EXPR_LOWER_H
+
+#include "expr/types.h"
+
+/* Each is made of the value of the input's node. */
+typedef enum kl_input_role {
+    KL_INPUT_ELEMENTS, /* its array, with `axis` axes of length 1 appended */
+    KL_INPUT_GATHERED, /* the same, broadcast to the frame's shape and subscripted */
+    KL_INPUT_NUMBER,   /* its weak number, by `fit` */
+    KL_INPUT_LENGTH,   /* the length of its `axis`, or for -1 its size */
+    KL_INPUT_GUARD,    /* a dummy array of that length, on which checked mode tries an index */
+    KL_INPUT_INNER     /* the elements in the frame's last `axis` axes */
+} kl_input_role;
+
+/* One argument of a launch. */
+typedef struct kl_input {
+    kl_input_role role;
+    int node;
+    int frame; /* a node, or -1 for the launch itself */
+    int axis;
+    kl_fit fit;
+    kiln_dtype dtype;
+} kl_input;
+
+typedef struct kl_expr_launch {
+    struct kl_expr_launch *next;
+    kiln_kernel *kernel;
+    int node;
+    kiln_dtype dtype; /* of its result, which follows the inputs */
+    int input_count;
+    kl_input inputs[KILN_MAX_ARGS - 1];
+} kl_expr_launch;
+
+typedef struct kl_lowering {
+    const kl_tree *tree;
+    const kl_operand_value *values;
+    const kl_typing *types;
+    const kiln_kernel_options *options;
+    bool checked;
+} kl_lowering;
+
+/* Makes the launch that computes the node at `place`. */
+kiln_status kl_lower_launch(const kl_lowering *lowering, int place, kl_expr_launch *launch);
+
+/* The value of a KL_INPUT_NUMBER; one that does not fit is refused. */
+kiln_status kl_input_number(const kl_tree *tree, const kl_operand_value *values,
+                            const kl_input *input, kl_element *element);
+
+static inline kiln_dtype kl_input_dtype(const kl_input *input) {
+    return input->fit == KL_FIT_SIDE ? KILN_INT32 : input->dtype;
+}
+
+#endif

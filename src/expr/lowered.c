@@ -1,0 +1,110 @@
+/* An expression's lowerings, each kept for the calls whose values have the same traits. */
+#include "expr/expression.h"
+
+#include <stdlib.h>
+
+enum { MOST_LAUNCHES = 256 };
+
+typedef struct kl_lowered {
+    struct kl_lowered *next;
+    kl_expr_launch *launches;
+    bool checked;
+    uint16_t traits[];
+} kl_lowered;
+
+/* All that lowering reads of a value, other than what the text or its operands' traits decide. */
+static uint16_t traits_of(const kl_operand_value *value) {
+    const kl_view *view = &value->array.view;
+    return (uint16_t)(value->flattens | value->number.kind << 1 | view->dtype << 4 |
+                      (unsigned)view->shape.ndim << 8);
+}
+
+static const kl_lowered *find(const kl_expression *expression, const kl_operand_value *values,
+                              bool checked) {
+    int count = expression->tree.count;
+    for (const kl_lowered *lowered = atomic_load(&expression->lowered->first); lowered;
+         lowered = lowered->next) {
+        int same = 0;
+        while (same < count && lowered->traits[same] == traits_of(&values[same]))
+            same++;
+        if (same == count && lowered->checked == checked)
+            return lowered;
+    }
+    return NULL;
+}
+
+static void free_lowered(kl_lowered *lowered) {
+    while (lowered && lowered->launches) {
+        kl_expr_launch *launch = lowered->launches;
+        lowered->launches = launch->next;
+        kiln_kernel_free(launch->kernel);
+        free(launch);
+    }
+    free(lowered);
+}
+
+static kiln_status lower_all(const kl_lowering *lowering, kl_lowered *lowered) {
+    const kl_tree *tree = lowering->tree;
+    kl_expr_launch **last = &lowered->launches;
+    for (int place = 0, count = 0; place < tree->count; place++) {
+        lowered->traits[place] = traits_of(&lowering->values[place]);
+        if (!lowering->values[place].launches && place != tree->count - 1)
+            continue;
+        if (++count > MOST_LAUNCHES)
+            return kl_node_refuse(
+                tree, &tree->nodes[place],
+                "the expression would take more than the limit of %d launches; split it",
+                MOST_LAUNCHES);
+        *last = calloc(1, sizeof **last);
+        if (!*last)
+            return kl_out_of_memory();
+        KL_TRY(kl_lower_launch(lowering, place, *last));
+        last = &(*last)->next;
+    }
+    return KILN_OK;
+}
+
+static kiln_status add(const kl_expression *expression, const kl_operand_value *values,
+                       bool checked, const kl_lowered **added) {
+    const kl_tree *tree = &expression->tree;
+    kl_lowered *lowered =
+        calloc(1, sizeof *lowered + (size_t)tree->count * sizeof *lowered->traits);
+    kl_typing *types = calloc((size_t)tree->count, sizeof *types);
+    kiln_status status =
+        lowered && types ? kl_infer_types(tree, values, types) : kl_out_of_memory();
+    if (status == KILN_OK)
+        status =
+            lower_all(&(kl_lowering){tree, values, types, &expression->options, checked}, lowered);
+    free(types);
+    if (status != KILN_OK) {
+        free_lowered(lowered);
+        return status;
+    }
+    lowered->checked = checked;
+    lowered->next = atomic_load(&expression->lowered->first);
+    atomic_store(&expression->lowered->first, lowered);
+    *added = lowered;
+    return KILN_OK;
+}
+
+kiln_status kl_expression_launches(const kl_expression *expression, const kl_operand_value *values,
+                                   bool checked, const kl_expr_launch **launches) {
+    const kl_lowered *lowered = find(expression, values, checked);
+    if (!lowered) {
+        pthread_mutex_lock(&expression->lowered->lock);
+        lowered = find(expression, values, checked);
+        kiln_status status = lowered ? KILN_OK : add(expression, values, checked, &lowered);
+        pthread_mutex_unlock(&expression->lowered->lock);
+        KL_TRY(status);
+    }
+    *launches = lowered->launches;
+    return KILN_OK;
+}
+
+void kl_lowered_list_free(kl_lowered_list *list) {
+    for (kl_lowered *lowered = list ? atomic_load(&list->first) : NULL, *next; lowered;
+         lowered = next) {
+        next = lowered->next;
+        free_lowered(lowered);
+    }
+}

@@ -1,0 +1,42 @@
+/* Weak numbers: literals, scalar arguments, and what Python's operators make of them. */
+#ifndef KL_EXPR_NUMBER_H
+#define KL_EXPR_NUMBER_H
+
+#include "expr/function.h"
+
+__extension__ typedef __int128 kl_whole;
+
+/* Python's bool, int, float or complex. */
+typedef struct kl_number {
+    kl_kind kind; /* every int is KL_KIND_SIGNED */
+    kl_whole whole;
+    double real, imag;
+} kl_number;
+
+/* What to do with a number that its dtype cannot hold, or that has a special use. */
+typedef enum kl_fit {
+    KL_FIT_EXACT,    /* refuse it */
+    KL_FIT_NEAREST,  /* take the nearest integer or an infinity, as a comparison may */
+    KL_FIT_LOWER,    /* a lower bound: nearest only from below */
+    KL_FIT_UPPER,    /* an upper bound: nearest only from above */
+    KL_FIT_EXPONENT, /* of an integer power, which must not be negative */
+    KL_FIT_SIDE      /* not the number but -1, 0 or 1, as an int32: below, in or above the range */
+} kl_fit;
+
+/* Room for one element of any number dtype. */
+typedef struct kl_element {
+    double parts[2];
+} kl_element;
+
+/* `scalar` is a number, or a KILN_ARG_VALUE that holds one. */
+kl_number kl_number_of(const kiln_arg *scalar);
+
+/* Applies an operator as Python does. Returns NULL, or why it cannot. `b` is ignored by unary
+ * operators. */
+const char *kl_number_apply(kl_op op, const kl_number *a, const kl_number *b, kl_number *result);
+
+/* `name` is the subject of a refusal. A bool takes the number's truth. */
+kiln_status kl_number_store(const kl_number *number, kiln_dtype dtype, kl_fit fit, const char *name,
+                            kl_element *element);
+
+#endif

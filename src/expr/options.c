@@ -1,0 +1,126 @@
+/* The settings of a call: axis, keepdims, ddof and dtype. They are written out, not computed. */
+#include "expr/parser.h"
+
+static kiln_status read_integer(kl_expr_parser *in, const char *what, int limit, int *value) {
+    int sign = kl_expr_accept(in, "-") ? -1 : 1;
+    kl_number number;
+    if (in->word.kind != KL_WORD_NUMBER || kl_word_number(in->word, &number) != KILN_OK ||
+        number.kind != KL_KIND_SIGNED)
+        return kl_expr_error(in, "%s must be an integer, written out", what);
+    if (number.whole > limit)
+        return kl_expr_error(in, "%s is out of range: the limit is %d", what, limit);
+    *value = sign * (int)number.whole;
+    kl_expr_advance(in);
+    return KILN_OK;
+}
+
+static kiln_status read_one_axis(kl_expr_parser *in, kl_node *call) {
+    if (call->axis_count == KILN_MAX_DIMS)
+        return kl_expr_error(in, "too many axes: the limit is %d", KILN_MAX_DIMS);
+    int axis;
+    KL_TRY(read_integer(in, "an axis", KILN_MAX_DIMS, &axis));
+    call->axes[call->axis_count++] = (int8_t)axis;
+    return KILN_OK;
+}
+
+static kiln_status read_axis(kl_expr_parser *in, kl_node *call) {
+    if (kl_expr_accept(in, "None"))
+        return KILN_OK;
+    call->axis_count = 0;
+    if (!kl_word_is(in->word, "("))
+        return read_one_axis(in, call);
+    if (!(call->function->options & KL_OPTION_AXES))
+        return kl_expr_error(in, "%s takes one axis, not a tuple", call->function->names[0]);
+    kl_expr_advance(in);
+    while (!kl_expr_accept(in, ")")) {
+        KL_TRY(read_one_axis(in, call));
+        if (!kl_expr_accept(in, ",") && !kl_word_is(in->word, ")"))
+            return kl_expr_error(in, "expected ',' or ')' after an axis");
+    }
+    return KILN_OK;
+}
+
+static kiln_status read_keepdims(kl_expr_parser *in, kl_node *call) {
+    call->keepdims =
+        kl_expr_accept(in, "true") || kl_expr_accept(in, "True") || kl_expr_accept(in, "1");
+    if (call->keepdims || kl_expr_accept(in, "false") || kl_expr_accept(in, "False") ||
+        kl_expr_accept(in, "0"))
+        return KILN_OK;
+    return kl_expr_error(in, "keepdims must be true or false");
+}
+
+static kiln_status read_ddof(kl_expr_parser *in, kl_node *call) {
+    return read_integer(in, "ddof", INT32_MAX, &call->ddof);
+}
+
+static kiln_status read_dtype(kl_expr_parser *in, kl_node *call) {
+    kl_expr_skip_module(in);
+    call->dtype = kl_function_find_dtype(in->word.start, in->word.length);
+    if (!call->dtype)
+        return kl_expr_error(in, "expected a dtype under NumPy's name, such as float32 or uint8");
+    kl_expr_advance(in);
+    return KILN_OK;
+}
+
+/* The first that a function takes may be given with no name. */
+static const struct option {
+    const char *name;
+    unsigned flag;
+    kiln_status (*read)(kl_expr_parser *in, kl_node *call);
+} options[] = {
+    {"axis", KL_OPTION_AXIS, read_axis},
+    {"dtype", KL_OPTION_DTYPE, read_dtype},
+    {"ddof", KL_OPTION_DDOF, read_ddof},
+    {"keepdims", KL_OPTION_KEEPDIMS, read_keepdims},
+};
+
+static kiln_status refuse_option(const kl_expr_parser *in, const kl_node *call, unsigned allowed,
+                                 bool is_named) {
+    const kl_function *function = call->function;
+    kl_text list = {0};
+    for (size_t k = 0; k < KL_COUNT(options); k++)
+        if (allowed & options[k].flag)
+            kl_text_printf(&list, "%s%s=", list.length ? ", " : ", then ", options[k].name);
+    const char *hint = function->form == KL_FORM_TOTAL && !is_named
+                           ? "; minimum and maximum compare two arrays"
+                           : "";
+    bool is_extreme = function->combine == KL_OP_MINIMUM || function->combine == KL_OP_MAXIMUM;
+    kiln_status status = kl_expr_error(in, "unexpected '%.*s': %s takes %d operand%s%s%s",
+                                       kl_word_width(in->word), in->word.start, function->names[0],
+                                       function->arity, function->arity == 1 ? "" : "s",
+                                       list.data ? list.data : "", is_extreme ? hint : "");
+    kl_text_free(&list);
+    return status;
+}
+
+static const struct option *find_option(const kl_expr_parser *in, unsigned allowed, bool is_named) {
+    bool may_be_axis = in->word.kind != KL_WORD_NAME || kl_word_is(in->word, "None");
+    for (size_t k = 0; k < KL_COUNT(options); k++) {
+        if (!(allowed & options[k].flag))
+            continue;
+        if (!is_named)
+            return options[k].flag != KL_OPTION_AXIS || may_be_axis ? &options[k] : NULL;
+        if (kl_word_is(in->word, options[k].name))
+            return &options[k];
+    }
+    return NULL;
+}
+
+kiln_status kl_expr_read_options(kl_expr_parser *in, kl_node *call) {
+    unsigned allowed = call->dtype ? 0 : call->function->options, seen = 0;
+    while (!kl_word_is(in->word, ")") && in->word.kind != KL_WORD_END) {
+        bool is_named = kl_word_is(kl_word_after(in->word), "=");
+        const struct option *option = is_named || !seen ? find_option(in, allowed, is_named) : NULL;
+        if (!option)
+            return refuse_option(in, call, allowed, is_named);
+        if (seen & option->flag)
+            return kl_expr_error(in, "%s is given twice", option->name);
+        seen |= option->flag;
+        if (is_named)
+            in->word = kl_word_after(kl_word_after(in->word));
+        KL_TRY(option->read(in, call));
+        if (!kl_expr_accept(in, ","))
+            break;
+    }
+    return kl_word_is(in->word, ")") ? KILN_OK : kl_expr_error(in, "expected ')'");
+}

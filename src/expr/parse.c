@@ -1,0 +1,300 @@
+/* Python's expression grammar. What is still open waits on a stack in the heap, so that the depth
+ * of the text does not reach the C stack. */
+#include "expr/parser.h"
+
+#include "lang/unit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum binding {
+    BRACKET,
+    COMPARISON,
+    BIT_OR,
+    BIT_XOR,
+    BIT_AND,
+    SHIFT,
+    SUM,
+    TERM,
+    PREFIX,
+    POWER
+} binding;
+
+/* An operator, a call or a plain "(" that waits for an operand. */
+typedef struct kl_pending {
+    struct kl_pending *outer;
+    binding binding;
+    int depth;
+    int filled;
+    kl_node node;
+} pending;
+
+typedef struct operation {
+    const char *symbol;
+    kl_op op;
+    binding binding;
+} operation;
+
+static const operation prefixes[] = {
+    {"-", KL_OP_NEGATIVE, PREFIX}, {"+", KL_OP_POSITIVE, PREFIX}, {"~", KL_OP_INVERT, PREFIX}, {0}};
+
+static const operation infixes[] = {
+    {"+", KL_OP_ADD, SUM},
+    {"-", KL_OP_SUBTRACT, SUM},
+    {"*", KL_OP_MULTIPLY, TERM},
+    {"/", KL_OP_DIVIDE, TERM},
+    {"//", KL_OP_FLOOR_DIVIDE, TERM},
+    {"%", KL_OP_REMAINDER, TERM},
+    {"@", KL_OP_MATMUL, TERM},
+    {"**", KL_OP_POWER, POWER},
+    {"<<", KL_OP_LEFT_SHIFT, SHIFT},
+    {">>", KL_OP_RIGHT_SHIFT, SHIFT},
+    {"&", KL_OP_AND, BIT_AND},
+    {"^", KL_OP_XOR, BIT_XOR},
+    {"|", KL_OP_OR, BIT_OR},
+    {"<", KL_OP_LESS, COMPARISON},
+    {"<=", KL_OP_LESS_EQUAL, COMPARISON},
+    {">", KL_OP_GREATER, COMPARISON},
+    {">=", KL_OP_GREATER_EQUAL, COMPARISON},
+    {"==", KL_OP_EQUAL, COMPARISON},
+    {"!=", KL_OP_NOT_EQUAL, COMPARISON},
+    {0},
+};
+
+/* What people bring from C, or from Python's scalars. */
+static const struct {
+    const char *word, *advice;
+} habits[] = {
+    {"and", "use & between parenthesised comparisons, or logical_and()"},
+    {"&&", "use & between parenthesised comparisons, or logical_and()"},
+    {"or", "use | between parenthesised comparisons, or logical_or()"},
+    {"||", "use | between parenthesised comparisons, or logical_or()"},
+    {"!", "use ~ or logical_not()"},
+    {"if", "use where(condition, a, b)"},
+    {"?", "use where(condition, a, b)"},
+    {"=", "an expression assigns nothing, and == compares"},
+    {"[", "there are no subscripts or lists; use take(), or pass a slice as an argument"},
+};
+
+static kiln_status unexpected(const kl_expr_parser *in, const char *wanted) {
+    if (in->word.kind == KL_WORD_END)
+        return kl_expr_error(in, "expected %s, but the expression ends", wanted);
+    for (size_t k = 0; k < KL_COUNT(habits); k++)
+        if (kl_word_is(in->word, habits[k].word))
+            return kl_expr_error(in, "unexpected '%s': %s", habits[k].word, habits[k].advice);
+    unsigned char first = (unsigned char)*in->word.start;
+    if (first < ' ' || first > '~')
+        return kl_expr_error(in, "expected %s, not the byte 0x%02x", wanted, first);
+    return kl_expr_error(in, "expected %s, not '%.*s'", wanted, kl_word_width(in->word),
+                         in->word.start);
+}
+
+static const operation *find_operation(const operation *list, kl_word word) {
+    while (list->symbol && !kl_word_is(word, list->symbol))
+        list++;
+    return list->symbol ? list : NULL;
+}
+
+static kl_node node_here(const kl_expr_parser *in) {
+    return (kl_node){.axis_count = -1, .offset = kl_expr_offset(in)};
+}
+
+/* Starts `node`, with the operand just read as its first if there is one. */
+static kiln_status push(kl_expr_parser *in, binding strength, const kl_node *node) {
+    int depth =
+        (in->pending ? in->pending->depth : 0) + (strength == BRACKET || strength >= PREFIX);
+    if (depth > KL_MAX_NESTING)
+        return kl_expr_error(in, "the nesting is too deep: the limit is %d levels", KL_MAX_NESTING);
+    pending *top = malloc(sizeof *top);
+    if (!top)
+        return kl_out_of_memory();
+    *top = (pending){.outer = in->pending, .binding = strength, .depth = depth, .node = *node};
+    if (in->operand >= 0)
+        top->node.operands[top->filled++] = in->operand;
+    in->pending = top;
+    in->operand = -1;
+    kl_expr_advance(in);
+    return KILN_OK;
+}
+
+static kl_node pop(kl_expr_parser *in) {
+    pending *top = in->pending;
+    kl_node node = top->node;
+    in->pending = top->outer;
+    free(top);
+    return node;
+}
+
+static kiln_status push_operation(kl_expr_parser *in, const operation *found) {
+    kl_node node = node_here(in);
+    node.function = &kl_functions[found->op];
+    node.is_operator = found->op != KL_OP_MATMUL;
+    return push(in, found->binding, &node);
+}
+
+/* Completes the waiting operators that bind at least as tightly as `least`. */
+static kiln_status complete_operators(kl_expr_parser *in, binding least) {
+    while (in->pending && in->pending->binding >= least) {
+        in->pending->node.operands[in->pending->filled] = in->operand;
+        kl_node node = pop(in);
+        KL_TRY(kl_tree_add(in->tree, &node, &in->operand));
+    }
+    return KILN_OK;
+}
+
+static kiln_status pick_result(kl_expr_parser *in, kl_node *call) {
+    const char *name = call->function->names[0];
+    bool opened = kl_expr_accept(in, "["), second = opened && kl_expr_accept(in, "1");
+    if (!opened || !(second || kl_expr_accept(in, "0")) || !kl_expr_accept(in, "]"))
+        return kl_expr_error(in, "%s has two results; pick one, as %s(x)[0] or %s(x)[1]", name,
+                             name, name);
+    call->function += second;
+    return KILN_OK;
+}
+
+/* sum(x, dtype=t) is t(sum(t(x))). */
+static kiln_status add_typed_call(kl_expr_parser *in, kl_node *call) {
+    kl_node cast = {.function = &kl_functions[KL_OP_CAST],
+                    .operands = {call->operands[0]},
+                    .axis_count = -1,
+                    .dtype = call->dtype,
+                    .offset = call->offset};
+    call->dtype = 0;
+    KL_TRY(kl_tree_add(in->tree, &cast, &call->operands[0]));
+    KL_TRY(kl_tree_add(in->tree, call, &cast.operands[0]));
+    return kl_tree_add(in->tree, &cast, &in->operand);
+}
+
+/* Reads the rest of a call that has all its operands. */
+static kiln_status complete_call(kl_expr_parser *in) {
+    kl_node call = pop(in);
+    KL_TRY(kl_expr_read_options(in, &call));
+    bool is_cast = kl_function_is(call.function, KL_OP_CAST);
+    if (is_cast && !call.dtype)
+        return kl_expr_error(in, "astype needs a dtype, as in astype(x, float32)");
+    kl_expr_advance(in);
+    if (call.function->has_pair)
+        KL_TRY(pick_result(in, &call));
+    if (call.dtype && !is_cast)
+        return add_typed_call(in, &call);
+    return kl_tree_add(in->tree, &call, &in->operand);
+}
+
+static kiln_status lacks_operands(const kl_expr_parser *in) {
+    const kl_function *function = in->pending->node.function;
+    return kl_expr_error(in, "%s takes %d operand%s, but is given %d", function->names[0],
+                         function->arity, function->arity == 1 ? "" : "s", in->pending->filled);
+}
+
+/* name(...), or x.name(...) with x as its first operand, or x.real and x.imag. */
+static kiln_status read_call(kl_expr_parser *in) {
+    kl_node node = node_here(in);
+    KL_TRY(kl_expr_read_function(in, &node));
+    if (!kl_word_is(in->word, "(")) {
+        node.operands[0] = in->operand;
+        return node.is_operator ? kl_tree_add(in->tree, &node, &in->operand)
+                                : unexpected(in, "'('");
+    }
+    KL_TRY(push(in, BRACKET, &node));
+    if (in->pending->filled == node.function->arity)
+        return complete_call(in);
+    return kl_word_is(in->word, ")") ? lacks_operands(in) : KILN_OK;
+}
+
+static kiln_status read_literal(kl_expr_parser *in) {
+    kl_node node = node_here(in);
+    kiln_status status = kl_word_number(in->word, &node.literal);
+    if (status != KILN_OK)
+        return status == KILN_ERROR_SYNTAX ? kl_expr_error(in, "%s", kiln_error()) : status;
+    kl_expr_advance(in);
+    return kl_tree_add(in->tree, &node, &in->operand);
+}
+
+static kiln_status read_operand(kl_expr_parser *in) {
+    const operation *prefix = find_operation(prefixes, in->word);
+    if (prefix)
+        return push_operation(in, prefix);
+    if (in->word.kind == KL_WORD_NUMBER)
+        return read_literal(in);
+    bool in_module = kl_expr_skip_module(in);
+    kl_node node = node_here(in);
+    if (!in_module && kl_word_is(in->word, "("))
+        return push(in, BRACKET, &node);
+    if (in->word.kind != KL_WORD_NAME)
+        return unexpected(in, in_module ? "a name" : "a name, a number or '('");
+    if (kl_word_is(kl_word_after(in->word), "("))
+        return read_call(in);
+    KL_TRY(kl_expr_read_value(in, in_module, &node));
+    return kl_tree_add(in->tree, &node, &in->operand);
+}
+
+/* At a "," or a ")". */
+static kiln_status end_operand(kl_expr_parser *in) {
+    KL_TRY(complete_operators(in, COMPARISON));
+    pending *top = in->pending;
+    if (!top || !top->node.function) {
+        if (!top || !kl_expr_accept(in, ")"))
+            return unexpected(in, top ? "an operator or ')'" : "an operator");
+        pop(in);
+        return KILN_OK;
+    }
+    top->node.operands[top->filled++] = in->operand;
+    in->operand = -1;
+    kl_expr_accept(in, ",");
+    if (top->filled == top->node.function->arity)
+        return complete_call(in);
+    return kl_word_is(in->word, ")") ? lacks_operands(in) : KILN_OK;
+}
+
+static kiln_status read_infix(kl_expr_parser *in, const operation *infix) {
+    bool to_the_left = infix->binding != POWER && infix->binding != COMPARISON;
+    KL_TRY(complete_operators(in, to_the_left ? infix->binding : infix->binding + 1));
+    if (infix->binding == COMPARISON && in->pending && in->pending->binding == COMPARISON)
+        return kl_expr_error(in, "comparisons cannot be chained, and & and | bind tighter than "
+                                 "they do; write (a < b) & (b < c)");
+    return push_operation(in, infix);
+}
+
+static kiln_status read_after_operand(kl_expr_parser *in) {
+    const operation *infix = find_operation(infixes, in->word);
+    if (infix)
+        return read_infix(in, infix);
+    if (kl_word_is(in->word, ",") || kl_word_is(in->word, ")"))
+        return end_operand(in);
+    if (!kl_expr_accept(in, "."))
+        return unexpected(in, "an operator");
+    return in->word.kind == KL_WORD_NAME ? read_call(in) : unexpected(in, "a method's name");
+}
+
+static kiln_status read_expression(kl_expr_parser *in) {
+    while (in->operand < 0 || in->word.kind != KL_WORD_END)
+        KL_TRY(in->operand < 0 ? read_operand(in) : read_after_operand(in));
+    KL_TRY(complete_operators(in, COMPARISON));
+    return in->pending ? unexpected(in, "')'") : KILN_OK;
+}
+
+static kiln_status admit(const char *label, const char **text) {
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    if (!*text)
+        return kl_refuse("the %s is NULL", label);
+    if (strnlen(*text, KL_MAX_TEXT_BYTES + 1) > KL_MAX_TEXT_BYTES)
+        return kl_refuse("the %s is too long: the limit is 1 MiB", label);
+    if (strncmp(*text, byte_order_mark, strlen(byte_order_mark)) == 0)
+        *text += strlen(byte_order_mark);
+    return KILN_OK;
+}
+
+kiln_status kl_tree_parse(const char *names, const char *text, kl_tree *tree) {
+    *tree = (kl_tree){0};
+    KL_TRY(admit("list of names", &names));
+    KL_TRY(admit("expression", &text));
+    KL_TRY(kl_expr_read_names(tree, names));
+    tree->text = kl_arena_copy(&tree->arena, text, strlen(text));
+    if (!tree->text)
+        return kl_out_of_memory();
+    kl_expr_parser in = {.tree = tree, .word = kl_word_at(tree->text), .operand = -1};
+    kiln_status status = read_expression(&in);
+    while (in.pending)
+        pop(&in);
+    return status;
+}

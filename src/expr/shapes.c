@@ -1,0 +1,209 @@
+#include "expr/shapes.h"
+
+#include <inttypes.h>
+
+#define TEXT(shape) (kl_shape_text(shape).text)
+
+typedef struct site {
+    const kl_tree *tree;
+    const kl_node *node;
+    const char *name;
+    const kl_operand_value *operands[KL_MAX_OPERANDS];
+    kl_operand_value *value;
+    kl_shape *shape;
+} site;
+
+#define refuse(at, ...) kl_node_refuse((at)->tree, (at)->node, __VA_ARGS__)
+
+static kiln_status check_size(const site *at, const kl_shape *shape) {
+    kl_shape copy;
+    if (kl_shape_read(shape->ndim, shape->lengths, &copy) != KILN_OK)
+        return refuse(at, "%s", kiln_error());
+    return KILN_OK;
+}
+
+static const char *operand_name(const site *at, int k) {
+    static const char *const places[] = {"the first operand", "the second operand",
+                                         "the third operand"};
+    int argument = at->tree->nodes[at->node->operands[k]].argument;
+    return argument ? at->tree->names[argument - 1] : places[k];
+}
+
+static kiln_status refuse_broadcast(const site *at, int late) {
+    kl_shape joined = *kl_value_shape(at->operands[0]);
+    int early = kl_shape_broadcast(&joined, kl_value_shape(at->operands[late])) ? 1 : 0;
+    return refuse(at,
+                  "%s has shape %s, which does not broadcast with %s of %s; reshape one, or reduce "
+                  "with keepdims=true",
+                  operand_name(at, late), TEXT(kl_value_shape(at->operands[late])),
+                  TEXT(kl_value_shape(at->operands[early])), operand_name(at, early));
+}
+
+static kiln_status broadcast(const site *at) {
+    bool grown = false;
+    for (int k = 0; k < at->node->function->arity; k++) {
+        const kl_shape *shape = kl_value_shape(at->operands[k]);
+        if (!shape->ndim || kl_shape_equal(at->shape, shape))
+            continue;
+        grown = at->shape->ndim > 0;
+        if (!grown)
+            *at->shape = *shape;
+        else if (!kl_shape_broadcast(at->shape, shape))
+            return refuse_broadcast(at, k);
+    }
+    return grown ? check_size(at, at->shape) : KILN_OK;
+}
+
+static kiln_status read_axes(const site *at, const kl_shape *shape) {
+    const kl_node *node = at->node;
+    uint32_t *axes = &at->value->axes;
+    *axes = node->axis_count < 0 ? (1U << shape->ndim) - 1 : 0;
+    /* As in NumPy, the one axis that a 0-d operand is said to have is all of it. */
+    if (!shape->ndim && node->axis_count == 1 && (node->axes[0] == 0 || node->axes[0] == -1))
+        return KILN_OK;
+    for (int k = 0; k < node->axis_count; k++) {
+        int axis = (int)node->axes[k];
+        if (axis < -shape->ndim || axis >= shape->ndim)
+            return refuse(at, "axis %d of %s is outside the %d dimensions of shape %s", axis,
+                          at->name, shape->ndim, TEXT(shape));
+        uint32_t bit = 1U << (axis < 0 ? axis + shape->ndim : axis);
+        if (*axes & bit)
+            return refuse(at, "axis %d of %s is repeated", axis, at->name);
+        *axes |= bit;
+    }
+    return KILN_OK;
+}
+
+static void append(kl_shape *shape, const int64_t *lengths, int count) {
+    for (int k = 0; k < count; k++)
+        shape->lengths[shape->ndim++] = lengths[k];
+}
+
+static kiln_status reduce(const site *at) {
+    const kl_shape *whole = kl_value_shape(at->operands[0]);
+    kl_op combine = at->node->function->combine;
+    KL_TRY(read_axes(at, whole));
+    for (int axis = 0; axis < whole->ndim; axis++) {
+        bool is_reduced = at->value->axes >> axis & 1;
+        if (is_reduced && !whole->lengths[axis] &&
+            (combine == KL_OP_MINIMUM || combine == KL_OP_MAXIMUM))
+            return refuse(at, "%s needs at least one element, but axis %d of shape %s is empty",
+                          at->name, axis, TEXT(whole));
+        if (!is_reduced || at->node->keepdims)
+            at->shape->lengths[at->shape->ndim++] = is_reduced ? 1 : whole->lengths[axis];
+    }
+    return KILN_OK;
+}
+
+static kiln_status scan(const site *at) {
+    const kl_shape *whole = kl_value_shape(at->operands[0]);
+    if (at->node->axis_count < 0 || !whole->ndim)
+        at->shape->lengths[at->shape->ndim++] = kl_shape_size(whole);
+    else
+        *at->shape = *whole;
+    return read_axes(at, whole);
+}
+
+static kiln_status take(const site *at) {
+    const kl_shape *source = kl_value_shape(at->operands[0]),
+                   *picks = kl_value_shape(at->operands[1]);
+    KL_TRY(read_axes(at, source));
+    bool is_flat = at->node->axis_count < 0 || !source->ndim;
+    int before = is_flat ? 0 : __builtin_ctz(at->value->axes),
+        after = is_flat ? 0 : source->ndim - before - 1;
+    int64_t length = is_flat ? kl_shape_size(source) : source->lengths[before];
+    if (before + picks->ndim + after > KILN_MAX_DIMS)
+        return refuse(at, "the result of take would pass the limit of %d dimensions",
+                      KILN_MAX_DIMS);
+    append(at->shape, source->lengths, before);
+    append(at->shape, picks->lengths, picks->ndim);
+    append(at->shape, source->lengths + before + 1, after);
+    KL_TRY(check_size(at, at->shape));
+    if (!length && kl_shape_size(at->shape))
+        return refuse(at, "take finds nothing to take in shape %s", TEXT(source));
+    const kl_number *index = &at->operands[1]->number;
+    if (index->kind == KL_KIND_SIGNED && (index->whole < -length || index->whole >= length))
+        return refuse(at, "the index %.0f is outside the %" PRId64 " elements that take picks from",
+                      index->real, length);
+    return KILN_OK;
+}
+
+static kiln_status vdot(const site *at, const kl_shape *a, const kl_shape *b) {
+    if (kl_shape_size(a) != kl_shape_size(b))
+        return refuse(at, "vdot needs operands of one size, not of shapes %s and %s", TEXT(a),
+                      TEXT(b));
+    at->value->flattens = !kl_shape_equal(a, b);
+    at->value->axes = (1U << a->ndim) - 1;
+    return KILN_OK;
+}
+
+static kiln_status product(const site *at) {
+    const kl_shape *a = kl_value_shape(at->operands[0]), *b = kl_value_shape(at->operands[1]);
+    if (kl_function_is(at->node->function, KL_OP_VDOT))
+        return vdot(at, a, b);
+    if (!a->ndim || !b->ndim) {
+        at->value->launches = false;
+        if (kl_function_is(at->node->function, KL_OP_MATMUL))
+            return refuse(at, "matmul takes no scalar or 0-d operand; use *");
+        return broadcast(at);
+    }
+    if (b->ndim > 2 || a->ndim + b->ndim > KILN_MAX_DIMS + 1)
+        return refuse(at,
+                      "%s takes a vector or a matrix second, within %d dimensions in all, not "
+                      "shapes %s and %s; "
+                      "write it as sum(a * b, axis=...)",
+                      at->name, KILN_MAX_DIMS, TEXT(a), TEXT(b));
+    if (a->lengths[a->ndim - 1] != b->lengths[0])
+        return refuse(at, "%s needs the last axis of shape %s to be as long as the first of %s",
+                      at->name, TEXT(a), TEXT(b));
+    append(at->shape, a->lengths, a->ndim - 1);
+    append(at->shape, b->lengths + 1, b->ndim - 1);
+    at->value->axes = 1U << (a->ndim - 1);
+    return check_size(at, at->shape);
+}
+
+static kiln_status fold_numbers(const site *at) {
+    const char *problem =
+        kl_number_apply((kl_op)(at->node->function - kl_functions), &at->operands[0]->number,
+                        &at->operands[1]->number, &at->value->number);
+    return problem ? refuse(at, "%s", problem) : KILN_OK;
+}
+
+kiln_status kl_infer_shape(const kl_tree *tree, kl_operand_value *values, int place) {
+    const kl_node *node = &tree->nodes[place];
+    kl_operand_value *value = &values[place];
+    value->number = node->literal;
+    if (!node->function)
+        return KILN_OK;
+    site at = {tree, node, node->function->names[0], .value = value,
+               .shape = &value->array.view.shape};
+    for (int k = 0; k < KL_MAX_OPERANDS; k++)
+        at.operands[k] = &values[node->operands[k < node->function->arity ? k : 0]];
+    if (node->is_operator && at.operands[0]->number.kind && at.operands[1]->number.kind)
+        return fold_numbers(&at);
+    value->launches = node->function->form > KL_FORM_TAKE;
+    switch (node->function->form) {
+    case KL_FORM_ELEMENTWISE:
+        return broadcast(&at);
+    case KL_FORM_TAKE:
+        return take(&at);
+    case KL_FORM_PRODUCT:
+        return product(&at);
+    case KL_FORM_SCAN:
+        return scan(&at);
+    default:
+        return reduce(&at);
+    }
+}
+
+kl_shape kl_launch_shape(const kl_tree *tree, const kl_operand_value *values, int place) {
+    const kl_node *node = &tree->nodes[place];
+    if (!values[place].launches)
+        return *kl_value_shape(&values[place]);
+    kl_shape shape = *kl_value_shape(&values[node->operands[0]]);
+    if (node->function->form == KL_FORM_PRODUCT && !kl_function_is(node->function, KL_OP_VDOT)) {
+        const kl_shape *second = kl_value_shape(&values[node->operands[1]]);
+        append(&shape, second->lengths + 1, second->ndim - 1);
+    }
+    return shape;
+}

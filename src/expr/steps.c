@@ -1,0 +1,224 @@
+#include "expr/steps.h"
+
+#include "base/scalar.h"
+
+#include <inttypes.h>
+#include <locale.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Past this, a compiler takes minutes. */
+enum { MOST_STEPS = 10000 };
+
+struct kl_known_function {
+    struct kl_known_function *next;
+    const char *name;
+};
+
+#define fail(steps, ...)                                                                           \
+    ((steps)->status =                                                                             \
+         (steps)->status ? (steps)->status                                                         \
+                         : kl_node_refuse((steps)->lowering->tree,                                 \
+                                          &(steps)->lowering->tree->nodes[(steps)->launch->node],  \
+                                          __VA_ARGS__))
+
+static const char *or_blank(const char *text) {
+    return text ? text : "";
+}
+
+static const char *code_type(kiln_dtype dtype) {
+    return kl_dtype_spelling(kl_dtype_in_code(dtype));
+}
+
+static void describe_range(kl_scope *scope, kiln_dtype dtype) {
+    bool is_signed = kl_dtype_kind(dtype) == KL_KIND_SIGNED;
+    int bits = 8 * (int)kiln_dtype_size(dtype);
+    uint64_t most = dtype == KILN_BOOL ? 1 : UINT64_MAX >> ((64 - bits + is_signed) & 63);
+    kl_scope_set(scope, "bits", "%d", bits);
+    kl_scope_set(scope, "most", "%" PRIu64 "%s", most, is_signed ? "" : "u");
+}
+
+void kl_steps_describe(kl_scope *scope, kiln_dtype dtype) {
+    kl_kind kind = kl_dtype_kind(dtype);
+    bool is_whole = kind < KL_KIND_FLOAT;
+    kl_scope_set(scope, "T", "%s", code_type(dtype));
+    kl_scope_set(scope, "Part", "%s", code_type(kl_dtype_part(dtype)));
+    kl_scope_set(scope, "Wrapping", "%s",
+                 code_type(!is_whole                    ? dtype
+                           : kiln_dtype_size(dtype) < 8 ? KILN_UINT32
+                                                        : KILN_UINT64));
+    kl_scope_flag(scope, "is_bool", kind == KL_KIND_BOOL);
+    kl_scope_flag(scope, "is_whole", is_whole);
+    kl_scope_flag(scope, "is_signed", kind == KL_KIND_SIGNED);
+    kl_scope_flag(scope, "is_float", kind == KL_KIND_FLOAT);
+    kl_scope_flag(scope, "is_complex", kind == KL_KIND_COMPLEX);
+    if (is_whole)
+        describe_range(scope, dtype);
+}
+
+/* NULL if a function of that name is there already. */
+static kl_scope *add_function(kl_steps *steps, const char *name, kiln_dtype dtype,
+                              kiln_dtype result, int count, const kl_term *operands) {
+    for (const struct kl_known_function *known = steps->functions; known; known = known->next)
+        if (strcmp(known->name, name) == 0)
+            return NULL;
+    struct kl_known_function *known = kl_arena_alloc(&steps->arena, sizeof *known);
+    if (!known)
+        return NULL;
+    *known = (struct kl_known_function){steps->functions, name};
+    steps->functions = known;
+
+    kl_scope *function = kl_scope_add(steps->scope, "functions");
+    kl_steps_describe(function, dtype);
+    kl_scope_set(function, "name", "%s", name);
+    kl_scope_set(function, "Result", "%s", code_type(result));
+    for (int k = 0; k < count; k++) {
+        kl_scope *parameter = kl_scope_add(function, "parameters");
+        kl_scope_set(parameter, "type", "%s", code_type(operands[k].dtype));
+        kl_scope_set(parameter, "letter", "%c", 'a' + k);
+    }
+    return function;
+}
+
+const char *kl_steps_define(kl_steps *steps, const char *flag, const char *callee, kiln_dtype dtype,
+                            kiln_dtype result, int count, const kl_term *operands) {
+    const char *name = or_blank(
+        kl_arena_printf(&steps->arena, "%s_%s", flag, kiln_dtype_name(kl_dtype_in_code(dtype))));
+    kl_scope *function = add_function(steps, name, dtype, result, count, operands);
+    kl_scope_flag(function, flag, true);
+    kl_scope_flag(function, "is_binary", count == 2);
+    if (callee)
+        kl_scope_set(function, "callee", "%s", callee);
+    return name;
+}
+
+static kl_scope *add_step(kl_steps *steps, kiln_dtype dtype, kl_term *term) {
+    *term = (kl_term){"", dtype};
+    if (steps->count >= MOST_STEPS)
+        fail(steps,
+             "one launch would take more than the limit of %d operations; split the expression",
+             MOST_STEPS);
+    if (steps->status != KILN_OK)
+        return NULL;
+    term->name = or_blank(kl_arena_printf(&steps->arena, "v%d", ++steps->count));
+    kl_scope *step = kl_scope_add(steps->scope, "steps");
+    kl_scope_set(step, "type", "%s", code_type(dtype));
+    kl_scope_set(step, "name", "%s", term->name);
+    return step;
+}
+
+/* The user's name is kept for those who read the source, behind a prefix that no macro has. */
+static const char *name_input(kl_steps *steps, const kl_input *input) {
+    static const char *const roles[] = {
+        [KL_INPUT_ELEMENTS] = "result", [KL_INPUT_GATHERED] = "result",
+        [KL_INPUT_NUMBER] = "number",   [KL_INPUT_LENGTH] = "length",
+        [KL_INPUT_GUARD] = "take",      [KL_INPUT_INNER] = "inner"};
+    const kl_tree *tree = steps->lowering->tree;
+    int argument = input->role <= KL_INPUT_NUMBER ? tree->nodes[input->node].argument : 0;
+    return or_blank(kl_arena_printf(&steps->arena, "in%d_%.32s", steps->launch->input_count,
+                                    argument ? tree->names[argument - 1] : roles[input->role]));
+}
+
+kl_term kl_steps_input(kl_steps *steps, kl_input input) {
+    kl_expr_launch *launch = steps->launch;
+    kiln_dtype dtype = kl_input_dtype(&input);
+    for (int k = 0; k < launch->input_count; k++)
+        if (memcmp(&launch->inputs[k], &input, sizeof input) == 0)
+            return (kl_term){steps->input_names[k], dtype};
+    if (launch->input_count == KL_COUNT(launch->inputs)) {
+        fail(steps,
+             "one launch would take more than the limit of %d arguments; split the expression",
+             KILN_MAX_ARGS);
+        return (kl_term){"", dtype};
+    }
+    const char *name = name_input(steps, &input);
+    steps->input_names[launch->input_count] = name;
+    launch->inputs[launch->input_count++] = input;
+
+    kl_scope *item = kl_scope_add(steps->scope, "inputs");
+    kl_scope_set(item, "type", "%s", kl_dtype_spelling(dtype));
+    kl_scope_set(item, "name", "%s", name);
+    kl_scope_flag(item, "is_raw", input.role == KL_INPUT_GATHERED || input.role == KL_INPUT_GUARD);
+    return (kl_term){name, dtype};
+}
+
+static void set_real(kl_steps *steps, kl_scope *step, const char *key, double value,
+                     kiln_dtype dtype) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain) {
+        steps->arena.failed = true;
+        return;
+    }
+    char digits[32];
+    locale_t callers = uselocale(plain);
+    snprintf(digits, sizeof digits, "%.*g", kl_dtype_part(dtype) == KILN_FLOAT64 ? 17 : 9, value);
+    uselocale(callers);
+    freelocale(plain);
+    if (isfinite(value))
+        kl_scope_set(step, key, "%s%s", digits, strpbrk(digits, ".e") ? "" : ".0");
+    else
+        kl_scope_set(step, key, "%s%s", signbit(value) ? "-" : "",
+                     isnan(value) ? "NAN" : "INFINITY");
+}
+
+kl_term kl_steps_literal(kl_steps *steps, kiln_dtype dtype, const kl_element *element) {
+    kl_term term;
+    kl_scope *step = add_step(steps, dtype, &term);
+    kiln_arg number = kl_scalar_load(dtype, element);
+    if (number.kind == KILN_ARG_INT && number.as.integer != INT64_MIN)
+        kl_scope_set(step, "literal", "%" PRId64, number.as.integer);
+    else if (number.kind == KILN_ARG_INT || number.kind == KILN_ARG_UINT)
+        kl_scope_set(step, "literal", "%" PRIu64 "u", number.as.natural);
+    else
+        set_real(steps, step, "literal", number.as.parts[0], dtype);
+    if (number.kind == KILN_ARG_COMPLEX)
+        set_real(steps, step, "imaginary", number.as.parts[1], dtype);
+    return term;
+}
+
+static kl_term add_call(kl_steps *steps, const char *function, kiln_dtype result, int count,
+                        const kl_term *operands) {
+    kl_term term;
+    kl_scope *step = add_step(steps, result, &term);
+    kl_text list = {0};
+    for (int k = 0; k < count; k++)
+        kl_text_printf(&list, "%s%s", k ? ", " : "", operands[k].name);
+    steps->arena.failed |= list.failed;
+    kl_scope_set(step, "function", "%s", function);
+    kl_scope_set(step, "operands", "%s", or_blank(list.data));
+    kl_text_free(&list);
+    return term;
+}
+
+kl_term kl_steps_call(kl_steps *steps, const char *flag, const char *callee, kiln_dtype dtype,
+                      kiln_dtype result, int count, const kl_term *operands) {
+    const char *name = kl_steps_define(steps, flag, callee, dtype, result, count, operands);
+    return kl_steps_convert(steps, add_call(steps, name, kl_dtype_in_code(result), count, operands),
+                            result);
+}
+
+kl_term kl_steps_subscript(kl_steps *steps, kl_term array, kl_term index) {
+    kl_term term;
+    kl_scope *step = add_step(steps, array.dtype, &term);
+    kl_scope_set(step, "array", "%s", array.name);
+    kl_scope_set(step, "index", "%s", index.name);
+    return term;
+}
+
+kl_term kl_steps_convert(kl_steps *steps, kl_term term, kiln_dtype dtype) {
+    kiln_dtype from = kl_dtype_in_code(term.dtype);
+    if (dtype == term.dtype || dtype == from)
+        return (kl_term){term.name, dtype};
+    if (kl_dtype_kind(from) == KL_KIND_COMPLEX && dtype != KILN_BOOL &&
+        kl_dtype_kind(dtype) != KL_KIND_COMPLEX)
+        return kl_steps_convert(
+            steps, kl_steps_call(steps, "real", NULL, from, kl_dtype_part(from), 1, &term), dtype);
+    const char *name = or_blank(
+        kl_arena_printf(&steps->arena, "%s_to_%s", kiln_dtype_name(from), kiln_dtype_name(dtype)));
+    kl_scope *function = add_function(steps, name, dtype, dtype, 1, &term);
+    bool saturates = kl_dtype_kind(from) == KL_KIND_FLOAT && kl_dtype_is_integer(dtype);
+    kl_scope_flag(function, saturates ? "saturate" : "convert", true);
+    kl_scope_set(function, "Stored", "%s", kl_dtype_spelling(dtype));
+    return add_call(steps, name, dtype, 1, &term);
+}

@@ -1,0 +1,137 @@
+#include "expr/types.h"
+
+typedef struct inference {
+    const kl_tree *tree;
+    const kl_operand_value *values;
+    kl_typing *types;
+} inference;
+
+/* The least dtype that holds every value of both, or comes closest. */
+static kiln_dtype promote(kiln_dtype a, kiln_dtype b) {
+    kiln_dtype low = a < b ? a : b, high = a < b ? b : a;
+    kl_kind low_kind = kl_dtype_kind(low), high_kind = kl_dtype_kind(high);
+    size_t low_size = kiln_dtype_size(low), high_size = kiln_dtype_size(kl_dtype_part(high));
+    if (low == KILN_FLOAT16 && high == KILN_BFLOAT16)
+        return KILN_FLOAT32;
+    if (low_kind == high_kind || low_kind <= KL_KIND_BOOL)
+        return high;
+    if (high_kind == KL_KIND_UNSIGNED) {
+        kiln_dtype twice_as_wide =
+            high == KILN_UINT64 ? KILN_FLOAT64 : high - KILN_UINT8 + KILN_INT16;
+        return low_size > high_size ? low : twice_as_wide;
+    }
+    size_t needed = kl_dtype_is_integer(low) ? 2 * low_size : low_size;
+    if (needed <= high_size)
+        return high;
+    if (high_kind == KL_KIND_COMPLEX)
+        return KILN_COMPLEX128;
+    return needed == sizeof(float) ? KILN_FLOAT32 : KILN_FLOAT64;
+}
+
+static kiln_dtype default_dtype(kl_kind kind) {
+    static const kiln_dtype defaults[] = {[KL_KIND_BOOL] = KILN_BOOL,
+                                          [KL_KIND_SIGNED] = KILN_INT64,
+                                          [KL_KIND_FLOAT] = KILN_FLOAT64,
+                                          [KL_KIND_COMPLEX] = KILN_COMPLEX128};
+    return defaults[kind];
+}
+
+/* A weak number decides only the kind, and only where its own is higher. */
+static kiln_dtype promote_weak(kiln_dtype strong, kl_kind weak) {
+    kl_kind kind = kl_dtype_kind(strong);
+    if (weak <= kind)
+        return strong;
+    return kind == KL_KIND_FLOAT ? promote(strong, KILN_COMPLEX64) : default_dtype(weak);
+}
+
+static kiln_dtype lift(const kl_rule *rule, kiln_dtype dtype) {
+    if (dtype == KILN_BOOL)
+        return rule->bools;
+    if (!kl_dtype_is_integer(dtype))
+        return dtype;
+    if (rule->widens)
+        return kl_dtype_kind(dtype) == KL_KIND_SIGNED ? KILN_INT64 : KILN_UINT64;
+    return promote(dtype, rule->integers);
+}
+
+static kiln_dtype common_dtype(const inference *in, const int *operands, int count) {
+    kiln_dtype strong = 0;
+    kl_kind weak = KL_KIND_NONE;
+    for (int k = 0; k < count; k++) {
+        kl_kind kind = in->values[operands[k]].number.kind;
+        weak = kind > weak ? kind : weak;
+        strong = kind ? strong : promote(strong, in->types[operands[k]].result);
+    }
+    return promote_weak(strong, weak);
+}
+
+static kiln_status refuse_operands(const inference *in, const kl_node *node, kiln_dtype common) {
+    const kl_function *function = node->function;
+    const char *advice = common == KILN_BOOL ? "use ^ or ~, or cast to an integer type"
+                         : kl_dtype_kind(common) == KL_KIND_COMPLEX
+                             ? "use real(), imag() or abs() first"
+                             : "cast to one integer type, and put comparisons in parentheses";
+    return kl_node_refuse(in->tree, node, "%s does not take %s, which %s; %s", function->names[0],
+                          kiln_dtype_name(common),
+                          function->arity == 1 ? "its operand is" : "its operands come to", advice);
+}
+
+static kiln_status find_loop(const inference *in, const kl_node *node, const int *operands,
+                             int count, kiln_dtype *loop) {
+    const kl_rule *rule = node->function->rule;
+    kiln_dtype common = common_dtype(in, operands, count);
+    *loop = rule->tests ? KILN_BOOL : lift(rule, common);
+    if (!*loop || (!rule->tests && kl_dtype_kind(common) > rule->highest))
+        return refuse_operands(in, node, common);
+    if (rule->integers != KILN_FLOAT16 || !kl_dtype_is_integer(common))
+        return KILN_OK;
+    /* A float that holds each integer will do: int8 and uint8 need no int16 between them. */
+    kiln_dtype least = 0;
+    for (int k = 0; k < count; k++)
+        least = promote(least, in->values[operands[k]].number.kind
+                                   ? *loop
+                                   : lift(rule, in->types[operands[k]].result));
+    *loop = least;
+    return KILN_OK;
+}
+
+static kiln_status infer(const inference *in, const kl_node *node, kl_typing *type) {
+    const kl_function *function = node->function;
+    const int *operands = node->operands;
+    int count = function->arity;
+    if (kl_function_is(function, KL_OP_WHERE)) {
+        operands++;
+        count--;
+    } else if (kl_function_is(function, KL_OP_TAKE) || kl_function_is(function, KL_OP_LDEXP)) {
+        kiln_dtype second = in->types[operands[--count]].result;
+        if (kl_dtype_kind(second) >= KL_KIND_FLOAT)
+            return kl_node_refuse(in->tree, node,
+                                  "the second operand of %s is %s; cast it to an integer type",
+                                  function->names[0], kiln_dtype_name(second));
+    }
+    KL_TRY(find_loop(in, node, operands, count, &type->loop));
+    const kiln_dtype results[] = {[KL_YIELD_SAME] = type->loop,
+                                  [KL_YIELD_BOOL] = KILN_BOOL,
+                                  [KL_YIELD_PART] = kl_dtype_part(type->loop),
+                                  [KL_YIELD_INT32] = KILN_INT32,
+                                  [KL_YIELD_INDEX] = KILN_INT64};
+    type->result = node->dtype ? node->dtype : results[function->yield];
+    /* NumPy squares for `** 2`, which shows in the dtype for bools alone. */
+    const kl_node *exponent = &in->tree->nodes[node->operands[1]];
+    if (node->is_operator && kl_function_is(function, KL_OP_POWER) &&
+        in->types[operands[0]].result == KILN_BOOL && exponent->literal.whole == 2)
+        type->result = type->loop = KILN_INT8;
+    return KILN_OK;
+}
+
+kiln_status kl_infer_types(const kl_tree *tree, const kl_operand_value *values, kl_typing *types) {
+    inference in = {tree, values, types};
+    for (int k = 0; k < tree->count; k++)
+        if (values[k].number.kind)
+            types[k].result = default_dtype(values[k].number.kind);
+        else if (tree->nodes[k].argument)
+            types[k].result = values[k].array.view.dtype;
+        else
+            KL_TRY(infer(&in, &tree->nodes[k], &types[k]));
+    return KILN_OK;
+}

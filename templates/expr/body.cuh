@@ -1,0 +1,28 @@
+%# An elementwise kernel's operation, or the map of a reduction or scan.
+%if fold
+[&] {
+%end
+%for steps
+    %if imaginary
+    const ${type} ${name}(${literal}, ${imaginary});
+    %elif literal
+    const ${type} ${name} = ${type}(${literal});
+    %elif array
+    [[maybe_unused]] const ${type} ${name} = ${array}[${index}];
+    %else
+    const ${type} ${name} = ${function}(${operands});
+    %end
+%end
+%for fold
+    %if search
+    return fold_state{${element}, j};
+    %elif moments
+    return fold_start(${element});
+    %else
+    return ${element};
+    %end
+}()
+%end
+%if !fold
+    out = ${element};
+%end
