@@ -49,22 +49,21 @@ def in_order_of_need(parts: dict[str, Part]) -> list[str]:
             sys.exit(f"{part.path} names the part {stem}, which does not exist")
     stems = sorted(parts, key=lambda stem: (not parts[stem].always, stem))
     needs = {stem: sorted(parts[stem].words("needs")) for stem in stems}
-    order = list(graphlib.TopologicalSorter(needs).static_order())
-    if len(order) > 64:
-        sys.exit("a set of parts has room for 64")
-    return order
+    return list(graphlib.TopologicalSorter(needs).static_order())
+
+
+def c_indices(stems: set[str], order: list[str]) -> str:
+    items = [str(order.index(stem)) for stem in sorted(stems)]
+    return f"{{{len(items)}, (const uint8_t[]){{{', '.join(items + ['0'])}}}}}"
 
 
 def c_part(part: Part, order: list[str]) -> str:
-    needs, companions = (
-        sum(1 << order.index(stem) for stem in part.words(field)) for field in ("needs", "with")
-    )
     dialects = " | ".join(f"1U << KL_DIALECT_{name.upper()}" for name in sorted(part.dialects))
     return f"""    {{.path = "{part.path}",
      .dialects = {dialects},
      .always = {int(part.always)},
-     .needs = {needs:#x}U,
-     .with = {companions:#x}U,
+     .needs = {c_indices(part.words("needs"), order)},
+     .with = {c_indices(part.words("with"), order)},
      .provides = {c_strings(part.words("provides"))},
      .overloads = {c_strings(part.words("overloads"))},
      .macros = {c_strings(part.macros)},
@@ -98,6 +97,7 @@ def main(output: str, folder: str, *files: str) -> None:
         *(c_part(parts[stem], order) for stem in order),
         "    {0}};",
         f"const size_t kl_prelude_part_count = {len(order)};",
+        f'_Static_assert({len(order)} <= KL_MAX_PRELUDE_PARTS, "too many parts");',
         "const kl_strings kl_prelude_headers[] = {",
         *(c_headers(parts.values(), dialect) for dialect in DIALECTS),
         "};",

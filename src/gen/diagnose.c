@@ -37,8 +37,6 @@ static const char *line_start(const char *text, size_t line) {
 
 static const char *column_start(const char *at, const kl_log_place *place) {
     for (size_t column = 1; column < place->column && *at && *at != '\n'; column++) {
-        if (place->unit == KL_COLUMN_DISPLAY && *at == '\t')
-            column += 7 - (column - 1) % 8;
         at++;
         while (place->unit != KL_COLUMN_BYTES && ((unsigned char)*at & 0xc0) == 0x80)
             at++;

@@ -12,7 +12,15 @@ typedef struct kl_template {
 /* Ends with a NULL path. */
 extern const kl_template kl_templates[];
 
-/* A file of templates/prelude. The `%#` lines at its head give the fields, and may repeat:
+enum { KL_MAX_PRELUDE_PARTS = 256 };
+
+/* Indices into kl_prelude_parts. */
+typedef struct kl_part_list {
+    size_t count;
+    const uint8_t *items;
+} kl_part_list;
+
+/* A .cuh in a folder named prelude. The `%#` lines at its head give the fields, and may repeat:
  *
  *   %# provides: names    types, constants, macros and C functions
  *   %# overloads: names   C++ overload sets, to which the user may add
@@ -26,7 +34,7 @@ typedef struct kl_prelude_part {
     const char *path;
     unsigned dialects; /* a bit for each kl_dialect */
     bool always;
-    uint64_t needs, with; /* a bit for each part */
+    kl_part_list needs, with;
     /* Sorted sets. `macros` are the names that its text #defines. */
     kl_strings provides, overloads, macros, headers;
 } kl_prelude_part;

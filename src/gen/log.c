@@ -146,7 +146,7 @@ static void read_gcc_context(kl_log_error *error, const char *from, const char *
         memrchr(error->quote.start ? error->quote.start : "", '\n', (size_t)error->quote.length);
     if (caret && caret[1 + strspn(caret + 1, " ")] == '|')
         for (size_t k = 0; k < error->place_count; k++)
-            error->places[k].unit = KL_COLUMN_DISPLAY;
+            error->places[k].unit = KL_COLUMN_CHARACTERS;
 }
 
 bool kl_log_next_error(const char **cursor, kl_log_error *error) {

@@ -11,9 +11,8 @@ typedef struct kl_log_text {
 } kl_log_text;
 
 typedef enum kl_column_unit {
-    KL_COLUMN_BYTES,      /* clang */
-    KL_COLUMN_CHARACTERS, /* NVRTC */
-    KL_COLUMN_DISPLAY     /* g++: a tab reaches to the next multiple of 8 */
+    KL_COLUMN_BYTES,     /* clang */
+    KL_COLUMN_CHARACTERS /* NVRTC, and g++ under -ftabstop=1 */
 } kl_column_unit;
 
 typedef struct kl_log_place {

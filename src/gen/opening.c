@@ -9,7 +9,7 @@ typedef struct opening {
     const kl_unit *unit;
     kl_strings names; /* the caller's, in any order */
     kl_dialect dialect;
-    uint64_t parts; /* a bit for each one in use */
+    bool in_use[KL_MAX_PRELUDE_PARTS];
     kl_scope *scope;
 } opening;
 
@@ -38,39 +38,43 @@ static bool is_wanted(const opening *in, const kl_prelude_part *part) {
     for (size_t k = 0; k < part->headers.count; k++)
         if (kl_strings_has(&in->unit->included, part->headers.items[k]))
             return true;
+    bool has_companion = !part->with.count;
+    for (size_t k = 0; k < part->with.count; k++)
+        has_companion |= in->in_use[part->with.items[k]];
     return part->always || uses_any(in, part, part->provides) ||
-           ((!part->with || part->with & in->parts) && uses_any(in, part, part->overloads));
+           (has_companion && uses_any(in, part, part->overloads));
 }
 
 static void choose_parts(opening *in) {
-    uint64_t needed = 0, before;
-    do {
-        before = in->parts;
+    bool needed[KL_MAX_PRELUDE_PARTS] = {0};
+    for (bool grew = true; grew;) {
+        grew = false;
         for (size_t k = kl_prelude_part_count; k--;) {
             const kl_prelude_part *part = &kl_prelude_parts[k];
-            bool is_open = !(in->parts >> k & 1) && part->dialects >> in->dialect & 1;
-            if (is_open && (needed >> k & 1 || is_wanted(in, part))) {
-                in->parts |= (uint64_t)1 << k;
-                needed |= part->needs;
-            }
+            bool is_open = !in->in_use[k] && part->dialects >> in->dialect & 1;
+            if (!is_open || !(needed[k] || is_wanted(in, part)))
+                continue;
+            in->in_use[k] = grew = true;
+            for (size_t need = 0; need < part->needs.count; need++)
+                needed[part->needs.items[need]] = true;
         }
-    } while (in->parts != before);
+    }
     for (size_t k = 0; k < kl_prelude_part_count; k++)
-        if (in->parts >> k & 1)
+        if (in->in_use[k])
             kl_scope_set(kl_scope_add(in->scope, "prelude"), "path", "%s",
                          kl_prelude_parts[k].path);
 }
 
 static bool is_prelude_macro(const opening *in, const char *name) {
     for (size_t k = 0; k < kl_prelude_part_count; k++)
-        if (in->parts >> k & 1 && kl_strings_has(&kl_prelude_parts[k].macros, name))
+        if (in->in_use[k] && kl_strings_has(&kl_prelude_parts[k].macros, name))
             return true;
     return false;
 }
 
 static void hide(const opening *in, const char *name) {
     for (size_t k = 0; k < kl_prelude_part_count; k++)
-        if (in->parts >> k & 1 && is_hidden(in->unit, &kl_prelude_parts[k], name)) {
+        if (in->in_use[k] && is_hidden(in->unit, &kl_prelude_parts[k], name)) {
             kl_scope *item = kl_scope_add(in->scope, "hidden_names");
             kl_scope_set(item, "name", "%s", name);
             kl_scope_flag(item, "is_macro", is_prelude_macro(in, name));
@@ -120,6 +124,17 @@ static void list_vector_types(const opening *in) {
         }
 }
 
+/* Whether the unit includes `header`, or another of NVIDIA's that brings in its 16-bit types. */
+static bool includes_halves(const kl_unit *unit, const char *header) {
+    static const char *const prefixes[] = {"mma.h", "cuda_fp8.h", "cuda_fp6.h", "cuda_fp4.h",
+                                           "cub/"};
+    for (size_t k = 0; k < unit->included.count; k++)
+        for (size_t p = 0; p < KL_COUNT(prefixes); p++)
+            if (strncmp(unit->included.items[k], prefixes[p], strlen(prefixes[p])) == 0)
+                return true;
+    return kl_strings_has(&unit->included, header);
+}
+
 kl_scope *kl_source_begin(kl_source *source, const kl_unit *unit, kl_dialect dialect,
                           kl_strings names) {
     *source = (kl_source){.unit = unit, .dialect = dialect};
@@ -132,8 +147,8 @@ kl_scope *kl_source_begin(kl_source *source, const kl_unit *unit, kl_dialect dia
     kl_scope *scope = kl_scope_new(&source->arena);
     kl_scope_flag(scope, "cuda", dialect == KL_DIALECT_CUDA);
     kl_scope_flag(scope, "cpu", dialect == KL_DIALECT_CPU);
-    kl_scope_flag(scope, "includes_cuda_fp16", kl_strings_has(&unit->included, "cuda_fp16.h"));
-    kl_scope_flag(scope, "includes_cuda_bf16", kl_strings_has(&unit->included, "cuda_bf16.h"));
+    kl_scope_flag(scope, "includes_cuda_fp16", includes_halves(unit, "cuda_fp16.h"));
+    kl_scope_flag(scope, "includes_cuda_bf16", includes_halves(unit, "cuda_bf16.h"));
     kl_scope_set(scope, "name", "%s", unit->name);
     kl_scope_part(scope, "preamble", &unit->preamble);
 

@@ -1,0 +1,49 @@
+%# A whole source of the user's, followed by what kiln must know to call one of its kernels.
+%include common/prelude.cu
+%if gpu_operations
+// Only the source's other kernels use these, and they never run.
+    %for gpu_operations
+#define ${name} kiln_gpu_only
+    %end
+inline int kiln_gpu_only(unsigned = 0) { __builtin_trap(); }
+template <class T, class... Rest> T kiln_gpu_only(unsigned, T, Rest...) { __builtin_trap(); }
+
+%end
+%include common/preamble.cu
+// ---- The kernel to launch
+[[maybe_unused]] constexpr auto kiln_entry = &${entry};
+%for constants
+typedef decltype(${name}) kiln_constant_type_${index};
+    %if cpu
+extern "C" __attribute__((visibility("default"))) void *const kiln_constant_${index} = (void *)&${name};
+    %end
+%end
+
+%include common/closing.cu
+%include common/facts.cu
+namespace kiln::raw {
+template <class T> constexpr bool is_reference = false;
+template <class T> constexpr bool is_reference<T &> = true;
+template <class T> constexpr bool is_reference<T &&> = true;
+
+template <class Entry> struct Signature {
+    static_assert(sizeof(Entry) == 0, "the entry must be a kernel, which returns void");
+};
+template <class... Parameters> struct Signature<void (*const)(Parameters...)> {
+    static_assert(!(is_reference<Parameters> || ...),
+                  "a kernel cannot take a reference; declare a pointer or a value");
+    static constexpr auto table = facts::table(
+        sizeof...(Parameters), type_fact<Parameters>()...
+%for constants
+        , type_fact<kiln_constant_type_${index}>(), sizeof(kiln_constant_type_${index})
+%end
+    );
+};
+template <class... Parameters>
+struct Signature<void (*const)(Parameters...) noexcept> : Signature<void (*const)(Parameters...)> {};
+} // namespace kiln::raw
+
+KILN_FACT_TABLE(kiln::raw::Signature<decltype(kiln_entry)>::table);
+%if cpu
+    %include raw/cpu_entry.cu
+%end
