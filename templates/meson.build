@@ -1,10 +1,9 @@
 template_files = files('common/closing.cu', 'common/facts.cu', 'common/opening.cu',
   'common/preamble.cu', 'common/prelude.cu')
-foreach folder : ['prelude', 'kernels', 'expr', 'raw']
-  if import('fs').exists(folder / 'meson.build')
-    subdir(folder)
-  endif
-endforeach
+subdir('prelude')
+subdir('kernels')
+subdir('expr')
+subdir('raw')
 
 library_sources += custom_target('embedded_templates',
   input: template_files,

@@ -20,7 +20,7 @@ static kiln_status list_symbols(const kl_raw *raw, kl_source *source, kl_scope *
     const char **symbols = (const char **)kl_arena_alloc(&source->arena, count * sizeof *symbols);
     if (!symbols)
         return kl_out_of_memory();
-    symbols[0] = on_cpu ? "kiln_run_blocks" : "kiln_entry";
+    symbols[0] = on_cpu ? "kiln_run_blocks" : "kiln_entry()";
     for (size_t k = 0; k < raw->constant_count; k++) {
         kl_scope *item = kl_scope_add(scope, "constants");
         kl_scope_part(item, "name", &raw->constants[k]);

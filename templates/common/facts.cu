@@ -8,11 +8,12 @@ template <class T> struct Complex;
 
 namespace facts {
 typedef unsigned long long Word;
-constexpr Word is_pointer = 1ULL << 62, is_const = 1ULL << 63;
 
+// NVRTC would give every constexpr variable a place in the module, so there is none.
 template <Word Value> struct Is {
-    static constexpr Word value = Value;
+    enum : Word { value = Value };
 };
+enum : Word { is_pointer = 1ULL << 62, is_const = 1ULL << 63 };
 
 // A kiln_dtype. What has no size, such as void, has none either.
 template <class T, bool = __is_enum(T)> struct Dtype : Is<0xff | (sizeof(T) << 8 & 0xffffffff)> {};
@@ -56,13 +57,13 @@ struct Sized<T, Is<sizeof(T) != 0>> : Is<Dtype<T>::value | Word(alignof(T)) << 3
 // An array stands for its elements.
 template <class T> struct Element : Sized<T> {};
 template <class T> struct Qualified : Element<T> {};
-template <class T> struct Qualified<const T> : Is<Element<T>::value | is_const> {};
+template <class T> struct Qualified<const T> : Is<Element<T>::value | Word(is_const)> {};
 template <class T> struct Qualified<volatile T> : Qualified<T> {};
 template <class T> struct Qualified<const volatile T> : Qualified<const T> {};
 template <class T, decltype(sizeof 0) N> struct Element<T[N]> : Element<T> {};
 
 template <class T> struct Type : Qualified<T> {};
-template <class T> struct Type<T *> : Is<Qualified<T>::value | is_pointer> {};
+template <class T> struct Type<T *> : Is<Qualified<T>::value | Word(is_pointer)> {};
 template <class T> struct Type<T *const> : Type<T *> {};
 template <class T> struct Type<T *__restrict__> : Type<T *> {};
 

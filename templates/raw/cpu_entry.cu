@@ -30,7 +30,7 @@ struct Blocks {
                 for (unsigned y = 0; y < block.y; y++)
                     for (unsigned x = 0; x < block.x; x++) {
                         threadIdx = {x, y, z};
-                        kiln_entry(values...);
+                        kiln_entry()(values...);
                     }
         }
     }
@@ -49,5 +49,5 @@ KILN_INLINE void run_task(const Geometry &geometry, long task, void (*)(Paramete
 } // namespace kiln::raw
 
 extern "C" __attribute__((visibility("default"))) void kiln_run_blocks(const void *arguments, int, long task) {
-    kiln::raw::run_task(*(const kiln::raw::Geometry *)arguments, task, kiln_entry);
+    kiln::raw::run_task(*(const kiln::raw::Geometry *)arguments, task, kiln_entry());
 }

@@ -11,7 +11,7 @@ template <class T, class... Rest> T kiln_gpu_only(unsigned, T, Rest...) { __buil
 %end
 %include common/preamble.cu
 // ---- The kernel to launch
-[[maybe_unused]] constexpr auto kiln_entry = &${entry};
+${cuda?__host__ __device__ }constexpr auto kiln_entry() { return &${entry}; }
 %for constants
 typedef decltype(${name}) kiln_constant_type_${index};
     %if cpu
@@ -22,28 +22,30 @@ extern "C" __attribute__((visibility("default"))) void *const kiln_constant_${in
 %include common/closing.cu
 %include common/facts.cu
 namespace kiln::raw {
-template <class T> constexpr bool is_reference = false;
-template <class T> constexpr bool is_reference<T &> = true;
-template <class T> constexpr bool is_reference<T &&> = true;
+template <class T> struct IsReference : facts::Is<false> {};
+template <class T> struct IsReference<T &> : facts::Is<true> {};
+template <class T> struct IsReference<T &&> : facts::Is<true> {};
 
 template <class Entry> struct Signature {
     static_assert(sizeof(Entry) == 0, "the entry must be a kernel, which returns void");
 };
-template <class... Parameters> struct Signature<void (*const)(Parameters...)> {
-    static_assert(!(is_reference<Parameters> || ...),
+template <class... Parameters> struct Signature<void (*)(Parameters...)> {
+    static_assert(!(IsReference<Parameters>::value || ...),
                   "a kernel cannot take a reference; declare a pointer or a value");
-    static constexpr auto table = facts::table(
-        sizeof...(Parameters), type_fact<Parameters>()...
+    ${cuda?__host__ __device__ }static constexpr auto table() {
+        return facts::table(
+            sizeof...(Parameters), type_fact<Parameters>()...
 %for constants
-        , type_fact<kiln_constant_type_${index}>(), sizeof(kiln_constant_type_${index})
+            , type_fact<kiln_constant_type_${index}>(), sizeof(kiln_constant_type_${index})
 %end
-    );
+        );
+    }
 };
 template <class... Parameters>
-struct Signature<void (*const)(Parameters...) noexcept> : Signature<void (*const)(Parameters...)> {};
+struct Signature<void (*)(Parameters...) noexcept> : Signature<void (*)(Parameters...)> {};
 } // namespace kiln::raw
 
-KILN_FACT_TABLE(kiln::raw::Signature<decltype(kiln_entry)>::table);
+KILN_FACT_TABLE(kiln::raw::Signature<decltype(kiln_entry())>::table());
 %if cpu
     %include raw/cpu_entry.cu
 %end
