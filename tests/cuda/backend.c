@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #define CALL(function, ...) backend->table->function(backend, __VA_ARGS__)
 
@@ -185,6 +186,19 @@ static void host_memory_needs_a_device_that_reaches_it(void **state) {
     reopen(0);
     assert_ok(check(host, sizeof host));
     assert_fails(check(NULL, 4), KILN_ERROR_ARGUMENT, "NULL");
+}
+
+static void an_address_that_a_capture_reserved_is_accepted(void **state) {
+    (void)state;
+    void *reserved = mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    int host = 0;
+    CUgraph graph;
+    CU(cuStreamBeginCapture, backend->device.stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
+    assert_ok(check(reserved, 4096));
+    assert_fails(check(&host, sizeof host), KILN_ERROR_ARGUMENT, "is host memory");
+    CU(cuStreamEndCapture, backend->device.stream, &graph);
+    assert_fails(check(reserved, 4096), KILN_ERROR_ARGUMENT, "was freed");
+    munmap(reserved, 4096);
 }
 
 static void an_upload_waits_only_for_memory_that_the_gpu_reads_later(void **state) {
@@ -371,6 +385,7 @@ int main(int argc, char **argv) {
         TEST(reachable_memory_is_accepted_to_its_last_byte),
         TEST(a_buffer_may_span_address_reservations),
         TEST(host_memory_needs_a_device_that_reaches_it),
+        TEST(an_address_that_a_capture_reserved_is_accepted),
         TEST(an_upload_waits_only_for_memory_that_the_gpu_reads_later),
         TEST(the_pool_is_trimmed_before_memory_is_refused),
         TEST(a_device_without_pools_allocates_but_not_into_a_graph),

@@ -1,6 +1,9 @@
 /* What the application's addresses point to, and whether a GPU can reach it. */
 #include "backend/cuda/queue.h"
 
+#include <sys/uio.h>
+#include <unistd.h>
+
 /* All zeros for an address that the driver does not know. */
 typedef struct allocation {
     unsigned type;
@@ -70,10 +73,19 @@ static bool may_continue(const allocation *found) {
     return found->type == KL_CU_MEMORYTYPE_HOST || (!found->context && !found->pool);
 }
 
-static kiln_status check_in_context(const kl_cuda_queue *queue, kl_extent extent) {
+static bool host_can_read(uintptr_t address) {
+    char byte;
+    struct iovec to = {&byte, 1}, from = {(void *)address, 1};
+    return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == 1;
+}
+
+static kiln_status check_in_context(kl_cuda_queue *queue, kl_extent extent) {
     static const char action[] = "ask the driver about it";
     allocation found;
     KL_TRY(kl_cuda_check(look_up(extent.first, EVERY_DETAIL, &found), action));
+    /* What a capture allocates is only an address, unknown to the driver until the graph runs. */
+    if (!found.type && queue->base.table->capturing(&queue->base) && !host_can_read(extent.first))
+        return KILN_OK;
     KL_TRY(check_reach(queue, extent.first, &found));
     if (!found.type || !found.bytes)
         return KILN_OK;
@@ -92,7 +104,7 @@ static kiln_status check_in_context(const kl_cuda_queue *queue, kl_extent extent
 }
 
 kiln_status kl_cuda_check_memory(kl_backend *backend, kl_extent extent) {
-    const kl_cuda_queue *queue = kl_cuda_queue_of(backend);
+    kl_cuda_queue *queue = kl_cuda_queue_of(backend);
     if (extent.first == extent.end)
         return KILN_OK;
     if (!extent.first)
