@@ -132,6 +132,7 @@ typedef struct kiln_counters {
     uint64_t disk_hits;
     uint64_t compiles; /* misses in both caches */
     uint64_t compile_nanoseconds;
+    uint64_t scratch_bytes; /* the most that one launch has used, copies for overlap aside */
 } kiln_counters;
 
 KILN_API kiln_status kiln_queue_counters(const kiln_queue *queue, kiln_counters *counters);

@@ -8,7 +8,7 @@
 ENDS_WITH(kiln_queue_options, log_data);
 ENDS_WITH(kiln_kernel_options, constants);
 ENDS_WITH(kiln_call, shared_bytes);
-ENDS_WITH(kiln_counters, compile_nanoseconds);
+ENDS_WITH(kiln_counters, scratch_bytes);
 ENDS_WITH(kiln_cache_usage, limit_bytes);
 ENDS_WITH(kiln_parameter, flags);
 

@@ -152,7 +152,8 @@ kiln_status kiln_queue_counters(const kiln_queue *queue, kiln_counters *counters
                           .memory_hits = queue->counters.memory_hits,
                           .disk_hits = queue->counters.disk_hits,
                           .compiles = queue->counters.compiles,
-                          .compile_nanoseconds = queue->counters.compile_nanoseconds};
+                          .compile_nanoseconds = queue->counters.compile_nanoseconds,
+                          .scratch_bytes = queue->counters.scratch_bytes};
     return kl_options_write("kiln_counters", &ours, sizeof ours, counters);
 }
 

@@ -19,6 +19,7 @@ struct kiln_queue {
     void *log_data;
     struct {
         atomic_uint_fast64_t launches, memory_hits, disk_hits, compiles, compile_nanoseconds;
+        atomic_uint_fast64_t scratch_bytes;
     } counters;
     kl_workspace workspace;
 };

@@ -46,6 +46,13 @@ static kiln_status take_kept(kiln_queue *queue, kl_region region, size_t bytes, 
     return KILN_OK;
 }
 
+static void count_peak(kiln_queue *queue, uint_fast64_t bytes) {
+    uint_fast64_t peak = queue->counters.scratch_bytes;
+    while (peak < bytes &&
+           !atomic_compare_exchange_weak(&queue->counters.scratch_bytes, &peak, bytes))
+        continue;
+}
+
 kiln_status kl_lease_take(kiln_queue *queue, const size_t bytes[KL_REGION_COUNT], kl_lease *lease) {
     *lease = (kl_lease){.queue = queue, .epoch = 1};
     if (bytes[KL_REGION_PARTIALS] || bytes[KL_REGION_TAGGED])
@@ -64,6 +71,8 @@ kiln_status kl_lease_take(kiln_queue *queue, const size_t bytes[KL_REGION_COUNT]
         if (region == KL_REGION_TAGGED)
             lease->epoch = queue->workspace.epoch;
     }
+    count_peak(queue,
+               bytes[KL_REGION_PARTIALS] + bytes[KL_REGION_TICKETS] + bytes[KL_REGION_TAGGED]);
     return KILN_OK;
 }
 
