@@ -1,0 +1,190 @@
+/* Threads that share kernels, queues and the caches. cmocka asserts on the main thread only, so
+ * each of the others returns a status. */
+#include "base/error.h"
+#include "sandbox.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { THREADS = 16, ROUNDS = 10, LENGTH = 100000 };
+#define WRONG_RESULT ((kiln_status)100)
+
+typedef kiln_status job(int index);
+
+static job *current_job;
+static pthread_barrier_t start;
+static kiln_queue *shared_queue;
+static kiln_kernel *fill, *sum, *running_sum, *largest;
+static kiln_array *squares;
+
+static void *do_job(void *index) {
+    pthread_barrier_wait(&start);
+    kiln_status status = current_job((int)(intptr_t)index);
+    if (status != KILN_OK)
+        fprintf(stderr, "%s\n", status == WRONG_RESULT ? "a wrong result" : kiln_error());
+    return (void *)(intptr_t)status;
+}
+
+static void run_threads(int count, job *work) {
+    pthread_t threads[THREADS];
+    int failures = 0;
+    current_job = work;
+    pthread_barrier_init(&start, NULL, count);
+    for (intptr_t k = 0; k < count; k++)
+        assert_int_equal(pthread_create(&threads[k], NULL, do_job, (void *)k), 0);
+    for (int k = 0; k < count; k++) {
+        void *status;
+        pthread_join(threads[k], &status);
+        failures += status != NULL;
+    }
+    pthread_barrier_destroy(&start);
+    assert_int_equal(failures, 0);
+}
+
+static kiln_status square(int index) {
+    (void)index;
+    return KILN_RUN(shared_queue, fill, squares);
+}
+
+static void a_new_thread_runs_the_main_threads_kernel(void **state) {
+    (void)state;
+    assert_ok(kiln_queue_open(NULL, NULL, &shared_queue));
+    assert_ok(kiln_elementwise("int *z", "z[i] = i*i", NULL, &fill));
+    assert_ok(kiln_array_empty(shared_queue, KILN_INT32, KILN_SHAPE(4), &squares));
+    assert_ok(square(0));
+    assert_values(squares, int, 0, 1, 4, 9);
+    assert_ok(kiln_array_upload(squares, (int[4]){0}, sizeof(int[4])));
+    run_threads(1, square);
+    assert_values(squares, int, 0, 1, 4, 9);
+    kiln_array_free(squares);
+    kiln_kernel_free(fill);
+    kiln_queue_close(shared_queue);
+}
+
+static kiln_status use_every_kernel(kiln_queue *queue, kiln_array *x, int64_t value) {
+    int64_t total = 0, last = 0;
+    KL_TRY(KILN_RUN(queue, fill, value, x));
+    KL_TRY(KILN_RUN(queue, sum, x, KILN_HOST(&total)));
+    KL_TRY(KILN_RUN(queue, running_sum, x, x));
+    KL_TRY(KILN_RUN(queue, largest, x, KILN_HOST(&last)));
+    return total == value * LENGTH && last == total + 1 ? KILN_OK : WRONG_RESULT;
+}
+
+static kiln_status compute_on(kiln_queue *queue, int index) {
+    kiln_array *x;
+    KL_TRY(kiln_array_zeros(queue, KILN_INT64, KILN_SHAPE(LENGTH), &x));
+    kiln_status status = KILN_OK;
+    for (int round = 0; round < ROUNDS && status == KILN_OK; round++)
+        status = use_every_kernel(queue, x, 1 + index * ROUNDS + round);
+    kiln_array_free(x);
+    return status;
+}
+
+static kiln_status compute_on_shared_queue(int index) {
+    return compute_on(shared_queue, index);
+}
+
+static kiln_status compute_on_own_queue(int index) {
+    kiln_queue *queue;
+    KL_TRY(kiln_queue_open(NULL, NULL, &queue));
+    kiln_status status = compute_on(queue, index);
+    kiln_queue_close(queue);
+    return status;
+}
+
+static void share_kernels(job *work) {
+    assert_ok(kiln_elementwise("T a, T *z", "z[i] = a", NULL, &fill));
+    assert_ok(kiln_reduction("T *x", "T", "x[i]", "a + b", "0", NULL, &sum));
+    assert_ok(kiln_scan("T *x", "T", "x[i]", "a + b", "0", NULL, &running_sum));
+    assert_ok(kiln_expression("x", "max(x + 1)", NULL, &largest));
+    run_threads(THREADS, work);
+    kiln_kernel *kernels[] = {fill, sum, running_sum, largest};
+    for (size_t k = 0; k < COUNT(kernels); k++)
+        kiln_kernel_free(kernels[k]);
+}
+
+static void threads_share_kernels_and_a_queue_and_compile_each_once(void **state) {
+    (void)state;
+    setenv("KILN_CACHE_DIR", "off", 1);
+    assert_ok(kiln_queue_open(NULL, NULL, &shared_queue));
+    share_kernels(compute_on_shared_queue);
+    assert_int_equal(counters_of(shared_queue).compiles, 4);
+    kiln_queue_close(shared_queue);
+}
+
+static void threads_share_kernels_on_queues_of_their_own(void **state) {
+    (void)state;
+    share_kernels(compute_on_own_queue);
+    assert_int_equal(count_matches("cache/*"), 4);
+}
+
+static kiln_status make_run_and_free(const char *operation, int expected) {
+    kiln_kernel *kernel;
+    kiln_array *z = NULL;
+    int result = 0;
+    KL_TRY(kiln_elementwise("int *z", operation, NULL, &kernel));
+    kiln_status status = kiln_array_empty(shared_queue, KILN_INT32, KILN_SHAPE(1), &z);
+    if (status == KILN_OK)
+        status = KILN_RUN(shared_queue, kernel, z);
+    if (status == KILN_OK)
+        status = kiln_array_download(z, &result, sizeof result);
+    kiln_array_free(z);
+    kiln_kernel_free(kernel);
+    return status == KILN_OK && result != expected ? WRONG_RESULT : status;
+}
+
+static kiln_status churn_kernels(int index) {
+    for (int round = 0; round < ROUNDS; round++)
+        KL_TRY((index + round) % 2 ? make_run_and_free("z[i] = 1", 1)
+                                   : make_run_and_free("z[i] = 2", 2));
+    return KILN_OK;
+}
+
+static void threads_with_the_same_strings_compile_once_between_them(void **state) {
+    (void)state;
+    assert_ok(kiln_queue_open(NULL, NULL, &shared_queue));
+    run_threads(THREADS, churn_kernels);
+    kiln_counters counters = counters_of(shared_queue);
+    assert_int_equal(counters.compiles, 2);
+    assert_int_equal(counters.launches, THREADS * ROUNDS);
+    kiln_queue_close(shared_queue);
+}
+
+static void different_kernels_compile_at_once(void **state) {
+    (void)state;
+    wrap_compiler("both() { [ $(ls started.* | wc -l) = 2 ]; }\n"
+                  "for _ in $(seq 1200); do both && break; sleep 0.05; done; both || exit 1");
+    assert_ok(kiln_queue_open("cpu", NULL, &shared_queue));
+    run_threads(2, churn_kernels);
+    kiln_queue_close(shared_queue);
+}
+
+static kiln_status expect_own_error(int index) {
+    bool told = square(index) == KILN_ERROR_COMPILE && strstr(kiln_error(), "nosuch");
+    return told ? KILN_OK : WRONG_RESULT;
+}
+
+static void every_thread_is_told_of_a_failed_compile(void **state) {
+    (void)state;
+    assert_ok(kiln_queue_open(NULL, NULL, &shared_queue));
+    assert_ok(kiln_elementwise("int *z", "z[i] = nosuch", NULL, &fill));
+    assert_ok(kiln_array_empty(shared_queue, KILN_INT32, KILN_SHAPE(4), &squares));
+    run_threads(4, expect_own_error);
+    kiln_array_free(squares);
+    kiln_kernel_free(fill);
+    kiln_queue_close(shared_queue);
+}
+
+int main(int argc, char **argv) {
+    const struct CMUnitTest tests[] = {
+        sandboxed(a_new_thread_runs_the_main_threads_kernel),
+        sandboxed(threads_share_kernels_and_a_queue_and_compile_each_once),
+        sandboxed(threads_share_kernels_on_queues_of_their_own),
+        sandboxed(threads_with_the_same_strings_compile_once_between_them),
+        sandboxed(different_kernels_compile_at_once),
+        sandboxed(every_thread_is_told_of_a_failed_compile),
+    };
+    return run_suite(tests, argc, argv);
+}
