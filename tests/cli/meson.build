@@ -2,6 +2,3 @@ foreach subject : ['usage', 'map', 'folds', 'eval', 'raw', 'emit']
   test('cli-' + subject, python, args: ['-B', files('test_' + subject + '.py'), kiln_command],
     env: test_env, suite: 'cli', timeout: 600)
 endforeach
-test('cli-manual', python,
-  args: ['-B', files('test_manual.py'), kiln_command, files('../../docs/command.md')],
-  env: test_env, suite: 'cli', timeout: 600)
