@@ -4,9 +4,12 @@
  *
  * - A function that can fail returns a status and leaves the detail in kiln_error(). A refused call
  *   has changed nothing, and a failed create leaves its handle NULL.
- * - Results come last, through pointers. Every free and close accepts NULL.
- * - Strings and option structs are read during the call and not kept.
- * - Option structs start with their own size. Zero is each field's default, NULL the struct's.
+ * - Results come last, through pointers, and are the caller's to free. What a function returns
+ *   directly is lent, for as long as the handle that it was asked of.
+ * - Every free and close accepts NULL. Functions that return no status need a valid handle.
+ * - Strings, lists and option structs are read during the call and not kept.
+ * - A struct that may grow starts with `size`, which the caller sets to its sizeof. Zero is each
+ *   other field's default, and NULL the whole struct's.
  * - Handles may be shared between threads; only freeing one must not race with its use.
  */
 #ifndef KILN_H
@@ -22,6 +25,10 @@ extern "C" {
 
 #define KILN_API __attribute__((visibility("default")))
 
+/* This header's version; kiln_version() is the library's. Minor versions only add. */
+#define KILN_VERSION_MAJOR 0
+#define KILN_VERSION_MINOR 1
+
 #define KILN_MAX_DIMS 16
 #define KILN_MAX_ARGS 64
 
@@ -31,6 +38,7 @@ typedef struct kiln_array kiln_array;
 
 /* ---- Errors ---------------------------------------------------------------------------------- */
 
+/* Later versions may add values: all but KILN_OK are failures. */
 typedef enum kiln_status {
     KILN_OK = 0,
     KILN_ERROR_ARGUMENT = 1,    /* a wrong count, dtype, shape, value or pointer */
@@ -47,6 +55,7 @@ typedef enum kiln_status {
 /* The message of this thread's last failure, valid until its next one. */
 KILN_API const char *kiln_error(void);
 
+/* "MAJOR.MINOR.PATCH" */
 KILN_API const char *kiln_version(void);
 
 /* Frees text that kiln returned through a `char **`. */
@@ -99,7 +108,8 @@ typedef struct kiln_queue_options {
     uint32_t threads;      /* CPU: the most threads a call uses; default every core */
     const char *cache_dir; /* default KILN_CACHE_DIR, else kiln under the XDG cache folder */
     void *context;         /* kiln_queue_wrap: a CUcontext; default the stream's */
-    /* Told of each compile, disk hit and cache trouble, on the calling thread. */
+    /* Told of each compile, disk hit and cache trouble, on the calling thread. The queue keeps both
+     * pointers. */
     void (*log)(void *log_data, const char *message);
     void *log_data;
 } kiln_queue_options;
@@ -166,7 +176,8 @@ enum {
 };
 
 /* For a number, `dtype` is the type it had in the caller: it binds a generic that no array does.
- * For KILN_ARG_NEW it is 0, or the dtype of an output whose generic nothing else binds. */
+ * For KILN_ARG_NEW it is 0, or the dtype of an output whose generic nothing else binds.
+ * Later versions may add kinds, but the layout is fixed. kiln_macros.h makes these from values. */
 typedef struct kiln_arg {
     uint32_t kind;
     kiln_dtype dtype;
@@ -188,7 +199,8 @@ typedef struct kiln_arg {
 /* ---- Arrays ---------------------------------------------------------------------------------- */
 
 /* Shapes are a count and that many lengths: write KILN_SHAPE(2, 3) for both. Strides count
- * elements. Host buffers are dense and in C order. Work on an array goes on its own queue. */
+ * elements. Host buffers are dense and in C order. Work on an array goes on its own queue.
+ * A handle never changes, and a const one may still be a kernel's output. */
 
 KILN_API kiln_status kiln_array_empty(kiln_queue *queue, kiln_dtype dtype, int ndim,
                                       const int64_t *shape, kiln_array **array);
@@ -231,6 +243,7 @@ KILN_API kiln_dtype kiln_array_dtype(const kiln_array *array);
 KILN_API int kiln_array_ndim(const kiln_array *array);
 KILN_API const int64_t *kiln_array_shape(const kiln_array *array);
 KILN_API const int64_t *kiln_array_strides(const kiln_array *array);
+/* The number of elements. */
 KILN_API int64_t kiln_array_size(const kiln_array *array);
 /* The address of element [0, 0, ...] on the queue's device. */
 KILN_API void *kiln_array_data(const kiln_array *array);
@@ -362,6 +375,7 @@ enum {
     KILN_CALL_KEEPDIMS = 2 /* reduced axes stay, with length 1 */
 };
 
+/* As Python's range. The layout is fixed. */
 typedef struct kiln_range {
     int64_t start, stop, step;
 } kiln_range;
@@ -392,11 +406,11 @@ typedef enum kiln_detail {
     KILN_DETAIL_COMPILED = 1 /* on a GPU or architecture queue, also PTX and resource use */
 } kiln_detail;
 
-/* The code of one launch. Only kiln makes these. */
+/* The code of one launch. Only kiln makes these, so later versions may add fields at the end. */
 typedef struct kiln_code {
     struct kiln_code *next; /* the next launch of an expression */
     const char *source;
-    const char *ptx;
+    const char *ptx; /* NULL, and the rest 0, unless compiled for a GPU */
     int32_t registers;
     int32_t spill_bytes; /* spill stores and loads together */
     int32_t stack_bytes;
@@ -406,6 +420,7 @@ typedef struct kiln_code {
 KILN_API kiln_status kiln_inspect(kiln_queue *queue, const kiln_kernel *kernel,
                                   const kiln_call *call, size_t count, const kiln_arg *args,
                                   kiln_detail detail, kiln_code **code);
+/* Frees the whole list. */
 KILN_API void kiln_code_free(kiln_code *code);
 
 #ifdef __cplusplus

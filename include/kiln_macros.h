@@ -1,7 +1,7 @@
 /* Sugar over the functions of kiln.h, for C and C++. Include kiln.h, not this file.
  *
  *   KILN_RUN(queue, kernel, args...)          kiln_run with no call options
- *   KILN_CALL(queue, kernel, &call, args...)  kiln_run
+ *   KILN_CALL(queue, kernel, call, args...)   kiln_run
  *   KILN_ARGS(args...)                        a count and an argument list, for any such function
  *   KILN_ARG(value)                           one kiln_arg
  *   KILN_SHAPE(2, 3)                          a count and a list of lengths, axes or indices
@@ -9,10 +9,21 @@
  * An argument is an array, a number, a kiln_arg, or one of:
  *
  *   KILN_SPAN(pointer, count)                 device memory, typed by the pointer
- *   KILN_SPAN_AS(dtype, address, count)       the same from a void *, a CUdeviceptr or a struct *
- *   KILN_HOST(&result), KILN_HOST_AS(dtype, &result)   a host variable for an output
- *   KILN_VALUE(&host_struct)                  a struct or vector, passed by value
+ *   KILN_HOST(&result)                        a host variable for an output
  *   KILN_NEW(&array)                          an output that the call makes
+ *   KILN_VALUE(&host_struct)                  a struct or vector, passed by value
+ *
+ * The first three have an _AS form that takes a dtype first: for a void *, a CUdeviceptr, halves or
+ * structs, and for a new output whose generic type nothing else binds.
+ *
+ * In C, these point to an option struct that lasts to the end of the block:
+ *
+ *   KILN_OPTIONS(.preamble = text)            a kiln_kernel_options
+ *   KILN_WITH(.flags = KILN_CALL_CHECKED)     a kiln_call
+ *   KILN_WITH(KILN_ALONG(0, -1))              one with axes
+ *   KILN_WITH(KILN_IN_SHAPE(2, 3))            one with a shape
+ *
+ * Every argument is evaluated once. In C++, a list lasts to the end of its statement.
  */
 #ifndef KILN_MACROS_H
 #define KILN_MACROS_H
@@ -25,8 +36,16 @@
 #define KILN_SPAN_AS(dtype, address, count) kiln_arg_address_(dtype, (uintptr_t)(address), count)
 #define KILN_HOST(pointer) kiln_arg_host_(KILN_DTYPE_AT_(pointer), pointer)
 #define KILN_HOST_AS(dtype, pointer) kiln_arg_host_(dtype, pointer)
-#define KILN_VALUE(pointer) kiln_arg_value_(KILN_STRUCT(sizeof *(pointer)), pointer)
-#define KILN_NEW(array) kiln_arg_new_(array)
+#define KILN_VALUE(...) kiln_arg_value_(KILN_STRUCT(sizeof *(__VA_ARGS__)), __VA_ARGS__)
+#define KILN_NEW(array) kiln_arg_new_(0, array)
+#define KILN_NEW_AS(dtype, array) kiln_arg_new_(dtype, array)
+
+#ifndef __cplusplus
+#define KILN_OPTIONS(...) (&(kiln_kernel_options){.size = sizeof(kiln_kernel_options), __VA_ARGS__})
+#define KILN_WITH(...) (&(kiln_call){.size = sizeof(kiln_call), __VA_ARGS__})
+#define KILN_ALONG(...) .axis_count = KILN_SHAPE(__VA_ARGS__)
+#define KILN_IN_SHAPE(...) .ndim = KILN_SHAPE(__VA_ARGS__)
+#endif
 
 /* Names that end in an underscore serve the macros above and are not for direct use. */
 
@@ -69,8 +88,8 @@ static inline kiln_arg kiln_arg_value_(kiln_dtype dtype, const void *value) {
     return arg;
 }
 
-static inline kiln_arg kiln_arg_new_(kiln_array **created) {
-    kiln_arg arg = kiln_arg_blank_(KILN_ARG_NEW, 0);
+static inline kiln_arg kiln_arg_new_(kiln_dtype dtype, kiln_array **created) {
+    kiln_arg arg = kiln_arg_blank_(KILN_ARG_NEW, dtype);
     arg.as.created = created;
     return arg;
 }
@@ -120,6 +139,8 @@ static inline kiln_arg kiln_arg_complex_(kiln_dtype dtype, double real, double i
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
 #ifdef __cplusplus
 
+/* The application may have put kiln.h inside an extern "C" of its own. */
+extern "C++" {
 #include <complex>
 
 #define KILN_OVERLOADS_(type, tag, dtype, make)                                                    \
@@ -131,11 +152,11 @@ static inline kiln_arg kiln_arg_complex_(kiln_dtype dtype, double real, double i
     }
 KILN_REALS_(KILN_OVERLOADS_)
 
-template <class T> constexpr kiln_dtype kiln_dtype_at_(const std::complex<T> *) {
-    static_assert(sizeof(T) == 4 || sizeof(T) == 8, "kiln has complex float and double");
-    return sizeof(T) == 4 ? KILN_COMPLEX64 : KILN_COMPLEX128;
+template <class Kiln_> constexpr kiln_dtype kiln_dtype_at_(const std::complex<Kiln_> *) {
+    static_assert(sizeof(Kiln_) == 4 || sizeof(Kiln_) == 8, "kiln has complex float and double");
+    return sizeof(Kiln_) == 4 ? KILN_COMPLEX64 : KILN_COMPLEX128;
 }
-template <class T> kiln_arg kiln_arg_of_(std::complex<T> value) {
+template <class Kiln_> kiln_arg kiln_arg_of_(std::complex<Kiln_> value) {
     return kiln_arg_complex_(kiln_dtype_at_(&value), value.real(), value.imag());
 }
 inline kiln_arg kiln_arg_of_(kiln_arg arg) {
@@ -148,27 +169,28 @@ inline kiln_arg kiln_arg_of_(kiln_array *array) {
     return kiln_arg_array_(array);
 }
 /* A stray pointer would otherwise become a bool: wrap it in KILN_SPAN or KILN_HOST. */
-template <class T> kiln_arg kiln_arg_of_(T *) = delete;
+template <class Kiln_> kiln_arg kiln_arg_of_(Kiln_ *) = delete;
 
-template <class T> constexpr uint32_t kiln_span_kind_(T *) {
+template <class Kiln_> constexpr uint32_t kiln_span_kind_(Kiln_ *) {
     return KILN_ARG_SPAN;
 }
-template <class T> constexpr uint32_t kiln_span_kind_(const T *) {
+template <class Kiln_> constexpr uint32_t kiln_span_kind_(const Kiln_ *) {
     return KILN_ARG_READ_SPAN;
 }
 
 /* A temporary, so that its items last until the call that takes them returns. */
-template <class T, size_t N> struct kiln_list_ {
-    T items[N];
-    const T *begin() const {
+template <class Kiln_, size_t kiln_length_> struct kiln_list_ {
+    Kiln_ items[kiln_length_];
+    const Kiln_ *begin() const {
         return items;
     }
 };
-template <class... A> kiln_list_<kiln_arg, sizeof...(A)> kiln_args_(A... args) {
+template <class... Kiln_> kiln_list_<kiln_arg, sizeof...(Kiln_)> kiln_args_(Kiln_... args) {
     return {{kiln_arg_of_(args)...}};
 }
-template <class... A> kiln_list_<int64_t, sizeof...(A)> kiln_lengths_(A... lengths) {
+template <class... Kiln_> kiln_list_<int64_t, sizeof...(Kiln_)> kiln_lengths_(Kiln_... lengths) {
     return {{static_cast<int64_t>(lengths)...}};
+}
 }
 
 #define KILN_ARG(value) kiln_arg_of_(value)
@@ -213,7 +235,7 @@ static inline kiln_arg kiln_arg_of_arg_(kiln_arg arg) {
     const float _Complex *: KILN_ARG_READ_SPAN, const double _Complex *: KILN_ARG_READ_SPAN,       \
     default: KILN_ARG_SPAN)
 
-/* Up to 32 arguments; a longer call passes kiln_run an array of KILN_ARG. */
+/* 1 to 32 arguments; any other call passes kiln_run an array of KILN_ARG. */
 #define KILN_ARGS(...) KILN_ARGS_OF_(KILN_COUNT_(__VA_ARGS__), __VA_ARGS__)
 #define KILN_ARGS_OF_(count, ...) KILN_LIST_(count, __VA_ARGS__)
 #define KILN_LIST_(count, ...) count, (const kiln_arg[]){KILN_EACH_##count##_(__VA_ARGS__)}

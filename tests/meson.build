@@ -1,6 +1,6 @@
 subdir('support')
 
-foreach area : ['base', 'lang', 'gen', 'prelude', 'kernels', 'array', 'expr', 'raw', 'cuda', 'cpu',
+foreach area : ['header', 'base', 'lang', 'gen', 'prelude', 'kernels', 'array', 'expr', 'raw', 'cuda', 'cpu',
                 'cache', 'cli', 'fuzz', 'docs']
   subdir(area)
 endforeach
