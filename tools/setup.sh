@@ -51,7 +51,6 @@ want_build_tools() {
     want g++ has c++
     want meson has meson
     want ninja-build has ninja
-    want pkg-config has pkg-config
     want python3 has python3
     want uthash-dev has_header uthash.h
     want libxxhash-dev has_header xxhash.h
@@ -137,6 +136,9 @@ provide_toolkit() {
 # Sets `test_options`, for Meson.
 provide_for_tests() {
     want_build_tools
+    want pkg-config has pkg-config
+    want cmake has cmake
+    want git has git
     want libcmocka-dev pkg-config cmocka
     want locales test -e /usr/share/i18n/locales/de_DE
     want openmpi-bin has mpirun

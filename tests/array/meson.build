@@ -24,9 +24,9 @@ if sanitizers.startswith('address') and cc.get_id() == 'gcc'
   binding_env.set('LD_PRELOAD', runtime.stdout().strip())
   binding_env.append('ASAN_OPTIONS', 'detect_leaks=0')
 endif
-binding_env.set('KILN_LIBRARY', loadable ? libkiln.get_shared_lib().full_path() : '')
+binding_env.set('KILN_LIBRARY', loadable ? libkiln.full_path() : '')
 
 foreach name : ['numpy', 'npy', 'dlpack']
   test('array-' + name + '-python', python, args: files('test_' + name + '.py'),
-    depends: libkiln.get_shared_lib(), env: binding_env, suite: 'array', timeout: 600)
+    depends: libkiln, env: binding_env, suite: 'array', timeout: 600)
 endforeach

@@ -1,7 +1,7 @@
 pages = run_command(python, '-c',
   'import glob, os, sys; os.chdir(sys.argv[1]); print(*sorted(glob.glob("*.md") + glob.glob("docs/*.md")))',
   meson.project_source_root(), check: true).stdout().split()
-built = ['--command', kiln_command, '--library', libkiln.get_shared_lib(),
+built = ['--command', kiln_command, '--library', libkiln,
          '--cuda-include=' + cuda_include, '--sanitize=' + get_option('b_sanitize')]
 
 page_files = []

@@ -12,9 +12,9 @@ if get_option('fuzz')
       include_directories: fuzz_includes, dependencies: [threads]),
     compile_args: fuzz_flags + '-fsanitize=fuzzer-no-link',
     link_args: fuzz_flags + ['-fsanitize=fuzzer', '-static-libstdc++', '-static-libgcc'],
-    dependencies: [threads, libm, cc.find_library('dl'), dependency('libxxhash', static: true)])
+    dependencies: [threads, libm, cc.find_library('dl')])
 else
-  fuzz_dep = declare_dependency(sources: files('replay.c'), dependencies: kiln_static_dep)
+  fuzz_dep = declare_dependency(sources: files('replay.c'), dependencies: kiln_internal_dep)
 endif
 
 foreach name : ['program', 'expression', 'literal', 'npy', 'entry']

@@ -3,9 +3,9 @@ support_library = static_library('support', 'support.c',
 support = declare_dependency(
   link_with: support_library, include_directories: '.', dependencies: [cmocka, libm, threads])
 
-# Tests of the public interface link the shared library; tests of a stage, the static one.
+# Tests of the public interface link the shared library; tests of a stage, the internal one.
 public_test_deps = [support, kiln_dep]
-private_test_deps = [support, kiln_static_dep, declare_dependency(include_directories: private_includes)]
+private_test_deps = [support, kiln_internal_dep, declare_dependency(include_directories: private_includes)]
 
 # Keeps the tests out of the user's own cache.
 test_env = environment({'KILN_CACHE_DIR': meson.project_build_root() / 'kernel-cache'})

@@ -2,4 +2,4 @@
 kiln_command = executable('kiln',
   'arguments.c', 'call.c', 'command.c', 'emit.c', 'fail.c', 'grammar.c', 'help.c', 'kernel.c',
   'main.c', 'names.c', 'outputs.c', 'queues.c', 'value.c', 'words.c',
-  dependencies: kiln_dep, link_args: '-Wl,--unresolved-symbols=ignore-all,--no-as-needed', install: true)
+  dependencies: kiln_static_dep, install: true)
