@@ -5,6 +5,7 @@ import unittest
 from pathlib import Path
 
 import page
+from scratch import ROOT
 
 LINK = re.compile(r"""\]\(([^)\s]+)|^\[[^]]+\]: +(\S+)|\b(?:src|srcset|href)="([^"]+)""",
                   re.MULTILINE)
@@ -20,8 +21,10 @@ def anchors(path):
 
 
 class Links(unittest.TestCase):
+    def test_the_build_knows_every_page(self):
+        self.assertLessEqual(set(ROOT.glob("docs/*.md")), set(PAGES), "reconfigure the build")
+
     def test_relative_links(self):
-        self.assertTrue(PAGES)
         broken = []
         for path in PAGES:
             for link in map("".join, LINK.findall(re.sub(r"`[^`]*`", "", prose(path)))):
@@ -34,5 +37,5 @@ class Links(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    PAGES = [Path(name) for name in sys.argv[1:]]
+    PAGES = [Path(name).resolve() for name in sys.argv[1:]]
     unittest.main(argv=sys.argv[:1])
