@@ -7,16 +7,13 @@ source "$(dirname "$(readlink -f "$0")")/setup.sh"
 kiln=tools/cli/kiln
 
 build() {
-    local report
     want_build_tools
     install_missing
     if [[ ! -e $root/build/build.ninja ]]; then
         say "building in $root/build"
         configure "$root/build"
     fi
-    report=$(ninja -C "$root/build" "$kiln" 2>&1) && return
-    echo "$report" >&2
-    return 1
+    quietly ninja -C "$root/build" "$kiln"
 }
 
 # Runs that start together take turns to build.

@@ -15,6 +15,14 @@ has() {
     command -v "$1" >/dev/null
 }
 
+# Shows what the command printed only if it fails.
+quietly() {
+    local report
+    report=$("$@" 2>&1) && return
+    echo "$report" >&2
+    return 1
+}
+
 has_header() {
     echo "#include <$1>" | cc -E - >/dev/null 2>&1
 }
@@ -27,8 +35,8 @@ want() {
 apt_get() {
     local sudo=()
     [[ $EUID == 0 ]] || sudo=(sudo)
-    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get -qq -o DPkg::Lock::Timeout=300 "$@" </dev/null >&2
+    quietly "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq -o DPkg::Lock::Timeout=300 "$@" </dev/null
 }
 
 install_missing() {
@@ -156,13 +164,11 @@ provide_for_tests() {
     fi
 }
 
-# configure FOLDER OPTION...: Meson's report is shown only if it fails.
+# configure FOLDER OPTION...
 configure() {
-    local again=() report
+    local again=()
     [[ ! -e $1/build.ninja ]] || again=(--reconfigure)
-    report=$(meson setup "${again[@]}" "${@:2}" "$1" "$root" 2>&1) && return
-    echo "$report" >&2
-    return 1
+    quietly meson setup "${again[@]}" "${@:2}" "$1" "$root"
 }
 
 # run_tests FOLDER OPTION...: the options are for `meson test`.
