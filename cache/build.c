@@ -88,12 +88,26 @@ static kiln_status make_key(const build *job, unsigned flags, kl_entry_key *key)
     return status;
 }
 
+static kiln_status copy_binary(const kl_binary *from, kl_binary *to) {
+    *to = (kl_binary){.image = calloc(1, from->image_size + 1),
+                      .image_size = from->image_size,
+                      .symbols = strdup(from->symbols)};
+    if (!to->image || !to->symbols) {
+        kl_binary_free(to);
+        return kl_out_of_memory();
+    }
+    memcpy(to->image, from->image, from->image_size);
+    return KILN_OK;
+}
+
 /* Makes the product. An image that is not machine code has no facts to give. */
 static kiln_status use_binary(build *job, const kl_binary *binary) {
     if (job->product == KL_PRODUCT_MODULE)
         return kl_queue_device(job->queue)->runs
                    ? KL_BACKEND(job->queue, load, binary, &job->built->module)
                    : KILN_OK;
+    if (job->source.symbols.count && !job->built->binary.image)
+        KL_TRY(copy_binary(binary, &job->built->binary));
     if (binary->image_size < SELFMAG || memcmp(binary->image, ELFMAG, SELFMAG) != 0)
         return KILN_OK;
     kl_facts *facts = calloc(1, sizeof *facts);
@@ -159,7 +173,7 @@ static kiln_status fetch_or_compile(build *job, unsigned flags) {
 }
 
 static kiln_status build_source(build *job) {
-    /* A kernel that is asked for facts is compiled as it will be to run, so that one entry serves
+    /* A kernel that is asked for facts is compiled as it will be to run, so that one binary serves
      * both. Only where that gives no machine code is it compiled again. */
     if (job->product == KL_PRODUCT_MODULE || job->source.symbols.count) {
         if (job->queue->dump_dir)
@@ -175,6 +189,8 @@ static kiln_status build_source(build *job) {
 
 kiln_status kl_cache_build(kiln_queue *queue, const kl_recipe *recipe, kl_cached *built) {
     build job = {.queue = queue, .product = recipe->product, .built = built};
+    if (recipe->binary)
+        return use_binary(&job, recipe->binary);
     kiln_status status = recipe->generate(recipe->context, &job.source);
     if (status == KILN_OK)
         status = build_source(&job);

@@ -22,11 +22,13 @@ typedef struct kl_recipe {
     kl_product product;
     kiln_status (*generate)(const void *context, kl_source *source);
     const void *context;
+    const kl_binary *binary; /* for a module, where the facts of the same source are at hand */
 } kl_recipe;
 
 typedef struct kl_cached {
     kl_module *module;
     const kl_facts *facts;
+    kl_binary binary; /* beside the facts of a source that can also run */
 } kl_cached;
 
 /* A hit in memory allocates nothing. The entry stays valid until it is released. */

@@ -39,6 +39,7 @@ void kl_cache_release(const kl_cached *cached) {
     if (cached->module)
         item->unload(cached->module);
     free((void *)cached->facts);
+    kl_binary_free(&item->cached.binary);
     free(item);
 }
 

@@ -91,7 +91,7 @@ static kiln_status call_kernel(const kl_raw_signature *signature, const kl_reque
         return kl_raw_inspect(signature->raw, request);
 
     const kl_cached *code;
-    KL_TRY(kl_raw_module_obtain(signature->raw, request->queue, &code));
+    KL_TRY(kl_raw_module_obtain(signature, request->queue, &code));
     kiln_status status = KILN_OK;
     if (request->mode == KL_MODE_RUN) {
         if (device->dialect == KL_DIALECT_CPU)

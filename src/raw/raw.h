@@ -37,7 +37,8 @@ kiln_status kl_raw_signature_obtain(const kl_raw *raw, kiln_queue *queue,
                                     kl_raw_signature *signature);
 kl_raw_slot kl_raw_signature_slot(const kl_raw_signature *signature, size_t index);
 
-kiln_status kl_raw_module_obtain(const kl_raw *raw, kiln_queue *queue, const kl_cached **cached);
+kiln_status kl_raw_module_obtain(const kl_raw_signature *signature, kiln_queue *queue,
+                                 const kl_cached **cached);
 kiln_status kl_raw_inspect(const kl_raw *raw, const kl_request *request);
 
 enum { KL_RAW_PARAMETER_BYTES = 4096 };

@@ -62,7 +62,7 @@ static kiln_status generate(const void *context, kl_source *source) {
 }
 
 static kiln_status obtain(const kl_raw *raw, kiln_queue *queue, kl_product product,
-                          const kl_cached **cached) {
+                          const kl_binary *binary, const kl_cached **cached) {
     const kl_device *device = kl_queue_device(queue);
     key wanted = {.head = {raw->base.id, queue->cache_domain}, .product = product};
     /* Constants live in the module, so streams that may run at once each get their own. */
@@ -70,16 +70,18 @@ static kiln_status obtain(const kl_raw *raw, kiln_queue *queue, kl_product produ
         wanted.stream = (uintptr_t)device->stream;
         wanted.thread = device->stream_is_serial ? 0 : (uint64_t)pthread_self();
     }
-    kl_recipe recipe = {product, generate, &(job){raw, device}};
+    kl_recipe recipe = {product, generate, &(job){raw, device}, binary};
     return kl_cache_obtain(queue, &wanted.head, sizeof wanted, &recipe, cached);
 }
 
-kiln_status kl_raw_module_obtain(const kl_raw *raw, kiln_queue *queue, const kl_cached **cached) {
-    return obtain(raw, queue, KL_PRODUCT_MODULE, cached);
+kiln_status kl_raw_module_obtain(const kl_raw_signature *signature, kiln_queue *queue,
+                                 const kl_cached **cached) {
+    return obtain(signature->raw, queue, KL_PRODUCT_MODULE, &signature->cached->binary, cached);
 }
 
 kiln_status kl_raw_inspect(const kl_raw *raw, const kl_request *request) {
-    kl_recipe recipe = {KL_PRODUCT_MODULE, generate, &(job){raw, kl_queue_device(request->queue)}};
+    kl_recipe recipe = {KL_PRODUCT_MODULE, generate, &(job){raw, kl_queue_device(request->queue)},
+                        NULL};
     return kl_cache_inspect(request->queue, &recipe, request->detail, request->code);
 }
 
@@ -87,7 +89,7 @@ kiln_status kl_raw_inspect(const kl_raw *raw, const kl_request *request) {
 kiln_status kl_raw_signature_obtain(const kl_raw *raw, kiln_queue *queue,
                                     kl_raw_signature *signature) {
     const kl_cached *cached;
-    KL_TRY(obtain(raw, queue, KL_PRODUCT_FACTS, &cached));
+    KL_TRY(obtain(raw, queue, KL_PRODUCT_FACTS, NULL, &cached));
     const kl_facts *facts = cached->facts;
     size_t parameters = facts->values[0];
     if (!facts->count || parameters + raw->constant_count > KILN_MAX_ARGS) {

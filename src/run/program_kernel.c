@@ -29,7 +29,7 @@ static kiln_status resolve_named_types(const kiln_kernel *kernel, kiln_queue *qu
     kl_generation generation = {.program = program_of(kernel),
                                 .dialect = kl_queue_device(queue)->dialect,
                                 .generics = generics};
-    kl_recipe recipe = {KL_PRODUCT_FACTS, kl_generate_types, &generation};
+    kl_recipe recipe = {KL_PRODUCT_FACTS, kl_generate_types, &generation, NULL};
     KL_TRY(kl_cache_obtain(queue, &key.head, sizeof key, &recipe, types));
     if ((*types)->facts->count == generation.program->named_types.count)
         return KILN_OK;
@@ -76,7 +76,7 @@ static kiln_status generate(const void *context, kl_source *source) {
 
 static kiln_status carry_out(kl_plan *plan) {
     const kl_request *request = plan->request;
-    kl_recipe recipe = {KL_PRODUCT_MODULE, generate, plan};
+    kl_recipe recipe = {KL_PRODUCT_MODULE, generate, plan, NULL};
     if (request->mode == KL_MODE_INSPECT)
         return kl_cache_inspect(request->queue, &recipe, request->detail, request->code);
     const kl_cached *code;

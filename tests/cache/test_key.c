@@ -102,6 +102,7 @@ static void an_architecture_queue_fills_a_cache_for_its_target(void **state) {
 
 static void a_raw_kernel_is_compiled_once_for_its_types_and_its_code(void **state) {
     (void)state;
+    setenv("KILN_CACHE_DIR", "off", 1);
     kiln_queue *queue = logging_queue(NULL);
     kiln_kernel *kernel;
     kiln_array *z;
