@@ -26,4 +26,8 @@ kiln_queue *fuzz_queue(void);
 /* Whether the call made its handle; otherwise it left NULL and a message. */
 bool fuzz_made(kiln_status status, const void *handle);
 
+/* Generates the kernel's source for both back ends. Each byte of `choices` picks the dtype and
+ * layout of one argument. No compiler is ever started. */
+void fuzz_generate(const kiln_kernel *kernel, const char *choices);
+
 #endif

@@ -31,7 +31,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzz_fields fields = fuzz_split(data, size);
     kiln_kernel *kernel;
     kiln_status status = make(fields.at, &kernel);
-    fuzz_made(status, kernel);
+    if (fuzz_made(status, kernel))
+        fuzz_generate(kernel, fields.at[11]);
     kiln_dtype dtype;
     if (kiln_dtype_parse(fields.at[3], &dtype) == KILN_OK)
         require(kiln_dtype_size(dtype) > 0);

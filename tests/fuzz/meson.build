@@ -18,7 +18,7 @@ else
 endif
 
 foreach name : ['program', 'expression', 'literal', 'npy', 'entry']
-  target = executable('fuzz_' + name, 'fuzz_' + name + '.c', 'fuzz.c',
+  target = executable('fuzz_' + name, 'fuzz_' + name + '.c', 'fuzz.c', 'generate.c',
     include_directories: fuzz_includes, dependencies: fuzz_dep)
   # libFuzzer adds what it finds to its first folder, which must not be the seeds.
   found = meson.current_build_dir() / name + '-corpus'
