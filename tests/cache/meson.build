@@ -5,11 +5,7 @@ foreach subject : ['disk', 'key', 'memory', 'processes', 'queue', 'threads']
     env: test_env, suite: subject == 'threads' ? ['cache', 'threads'] : 'cache', timeout: 600)
 endforeach
 
-wrapped = []
-foreach name : ['malloc', 'calloc', 'realloc', 'posix_memalign', 'strdup', 'strndup', 'free']
-  wrapped += '-Wl,--wrap=' + name
-endforeach
 test('cache-allocations',
-  executable('test_allocations', 'test_allocations.c', 'ledger.c',
-    link_args: wrapped, dependencies: [sandbox, private_test_deps]),
+  executable('test_allocations', 'test_allocations.c',
+    dependencies: [ledger, sandbox, private_test_deps]),
   env: test_env, suite: 'cache', timeout: 1200)

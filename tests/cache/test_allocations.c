@@ -28,25 +28,18 @@ static void end_story(void) {
     memset(&made, 0, sizeof made);
 }
 
-/* The first telling fills the disk cache, and makes the kernels that the library keeps. */
-static void fail_each_allocation(story *tell) {
-    ledger_start(0);
-    assert_ok(tell());
+static story *current_story;
+
+static kiln_status tell_and_end(void) {
+    kiln_status status = current_story();
     end_story();
-    size_t blocks = ledger_live_blocks(), descriptors = count_matches("/proc/self/fd/*");
-    size_t failing = 0, refusals = 0;
-    do {
-        ledger_start(++failing);
-        kiln_status status = tell();
-        end_story();
-        if (status != KILN_OK && (status != KILN_ERROR_MEMORY || !strstr(kiln_error(), "memory")))
-            fail_msg("allocation %zu gives status %d: %s", failing, status, kiln_error());
-        if (ledger_live_blocks() != blocks)
-            fail_msg("allocation %zu leaks %zu blocks", failing, ledger_live_blocks() - blocks);
-        refusals += status != KILN_OK;
-    } while (ledger_allocations() >= failing);
-    ledger_start(0);
-    assert_true(refusals > 0);
+    return status;
+}
+
+static void expect_clean_failures(story *tell) {
+    size_t descriptors = count_matches("/proc/self/fd/*");
+    current_story = tell;
+    fail_each_allocation(tell_and_end);
     assert_int_equal(count_matches("/proc/self/fd/*"), descriptors);
     assert_int_equal(count_matches("tmp/*") + count_matches("cache/*.tmp"), 0);
 }
@@ -154,7 +147,7 @@ static kiln_status cold_map(void) {
     static void allocations_fail_in_##tell(void **state) {                                         \
         (void)state;                                                                               \
         write_text("whole.h", "typedef int whole;\n");                                             \
-        fail_each_allocation(tell);                                                                \
+        expect_clean_failures(tell);                                                               \
     }
 FAILING_TEST(describing)
 FAILING_TEST(arrays)
@@ -177,7 +170,7 @@ static void allocations_fail_in_a_compile(void **state) {
     (void)state;
     repeat_the_first_library();
     setenv("KILN_DUMP", "dump", 1);
-    fail_each_allocation(cold_map);
+    expect_clean_failures(cold_map);
 }
 
 static void a_million_launches_allocate_nothing(void **state) {
@@ -185,10 +178,10 @@ static void a_million_launches_allocate_nothing(void **state) {
     assert_ok(begin_story());
     assert_ok(kiln_elementwise("int *z", "z[i]++", NULL, &made.kernel));
     assert_ok(KILN_RUN(made.queue, made.kernel, made.arrays[0]));
-    ledger_start(0);
+    size_t allocations = ledger_allocations();
     for (int k = 1; k < 1000000; k++)
         assert_ok(KILN_RUN(made.queue, made.kernel, made.arrays[0]));
-    assert_int_equal(ledger_allocations(), 0);
+    assert_int_equal(ledger_allocations(), allocations);
     assert_values(made.arrays[0], int, 1000001, 1000002, 1000003, 1000004);
     end_story();
 }

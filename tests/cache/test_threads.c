@@ -16,7 +16,7 @@ typedef kiln_status job(int index);
 static job *current_job;
 static pthread_barrier_t start;
 static kiln_queue *shared_queue;
-static kiln_kernel *fill, *sum, *running_sum, *largest;
+static kiln_kernel *fill, *sum, *running_sum, *largest, *grow;
 static kiln_array *squares;
 
 static void *do_job(void *index) {
@@ -64,12 +64,16 @@ static void a_new_thread_runs_the_main_threads_kernel(void **state) {
 }
 
 static kiln_status use_every_kernel(kiln_queue *queue, kiln_array *x, int64_t value) {
-    int64_t total = 0, last = 0;
+    int64_t total = 0, last = 0, first = 0;
+    kiln_call blocks = {sizeof blocks, .grid = {64}, .block = {1}};
     KL_TRY(KILN_RUN(queue, fill, value, x));
     KL_TRY(KILN_RUN(queue, sum, x, KILN_HOST(&total)));
     KL_TRY(KILN_RUN(queue, running_sum, x, x));
+    KL_TRY(KILN_CALL(queue, grow, &blocks, x));
     KL_TRY(KILN_RUN(queue, largest, x, KILN_HOST(&last)));
-    return total == value * LENGTH && last == total + 1 ? KILN_OK : WRONG_RESULT;
+    KL_TRY(kiln_array_get(x, KILN_SHAPE(0), KILN_HOST(&first)));
+    bool right = total == value * LENGTH && last == total + 1 && first == 2 * value;
+    return right ? KILN_OK : WRONG_RESULT;
 }
 
 static kiln_status compute_on(kiln_queue *queue, int index) {
@@ -99,8 +103,10 @@ static void share_kernels(job *work) {
     assert_ok(kiln_reduction("T *x", "T", "x[i]", "a + b", "0", NULL, &sum));
     assert_ok(kiln_scan("T *x", "T", "x[i]", "a + b", "0", NULL, &running_sum));
     assert_ok(kiln_expression("x", "max(x + 1)", NULL, &largest));
+    assert_ok(kiln_raw("__global__ void grow(long long *x) { x[blockIdx.x] *= 2; }", "grow", NULL,
+                       &grow));
     run_threads(THREADS, work);
-    kiln_kernel *kernels[] = {fill, sum, running_sum, largest};
+    kiln_kernel *kernels[] = {fill, sum, running_sum, largest, grow};
     for (size_t k = 0; k < COUNT(kernels); k++)
         kiln_kernel_free(kernels[k]);
 }
@@ -110,14 +116,14 @@ static void threads_share_kernels_and_a_queue_and_compile_each_once(void **state
     setenv("KILN_CACHE_DIR", "off", 1);
     assert_ok(kiln_queue_open(NULL, NULL, &shared_queue));
     share_kernels(compute_on_shared_queue);
-    assert_int_equal(counters_of(shared_queue).compiles, 4);
+    assert_int_equal(counters_of(shared_queue).compiles, 5);
     kiln_queue_close(shared_queue);
 }
 
 static void threads_share_kernels_on_queues_of_their_own(void **state) {
     (void)state;
     share_kernels(compute_on_own_queue);
-    assert_int_equal(count_matches("cache/*"), 4);
+    assert_int_equal(count_matches("cache/*"), 5);
 }
 
 static kiln_status make_run_and_free(const char *operation, int expected) {

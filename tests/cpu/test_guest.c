@@ -189,17 +189,20 @@ static void *use_every_kind_of_kernel(void *unused) {
     compile_good_and_bad();
     assert_int_equal(multiply_afresh("cpu", 2), FROM_DISK);
     kiln_queue *queue = logging_queue("cpu");
-    kiln_kernel *sum, *running_sum, *expression;
+    kiln_kernel *sum, *running_sum, *expression, *raw;
     kiln_array *x;
     double total, last;
     assert_ok(kiln_reduction("T *x", "T", "x[i]", "a + b", "0", NULL, &sum));
     assert_ok(kiln_scan("T *x", "T", "x[i]", "a + b", "0", NULL, &running_sum));
     assert_ok(kiln_expression("x", "max(x + 1)", NULL, &expression));
+    assert_ok(kiln_raw("__global__ void add(double *x) { atomicAdd(x, 1.0); }", "add", NULL, &raw));
     assert_ok(kiln_array_ones(queue, KILN_FLOAT64, KILN_SHAPE(MANY), &x));
+    kiln_call block = {sizeof block, .grid = {1}, .block = {1024}};
+    assert_ok(KILN_CALL(queue, raw, &block, x));
     assert_ok(KILN_RUN(queue, sum, x, KILN_HOST(&total)));
     assert_ok(KILN_RUN(queue, running_sum, x, x));
     assert_ok(KILN_RUN(queue, expression, x, KILN_HOST(&last)));
-    assert_true(total == MANY && last == MANY + 1);
+    assert_true(total == MANY + 1024 && last == total + 1);
     return unused;
 }
 

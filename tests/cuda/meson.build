@@ -20,10 +20,14 @@ foreach name : ['declarations', 'backend', 'guest', 'installation', 'compiling']
     suite: name in ['guest', 'compiling'] ? ['cuda', 'threads'] : 'cuda')
 endforeach
 
+test('cuda_pipeline',
+  executable('cuda_pipeline', 'pipeline.c', link_with: cuda_harness,
+    dependencies: [cuda_test_deps, ledger, private_test_deps]),
+  depends: cuda_doubles, env: test_env, suite: 'cuda', timeout: 600)
+
 foreach name : ['gpu_streams', 'gpu_graphs', 'gpu_process']
   test('cuda_' + name,
     executable('cuda_' + name, name + '.c', link_with: cuda_harness,
-      link_args: '-Wl,--unresolved-symbols=ignore-all',
       dependencies: [cuda_test_deps, cuda_runtime, public_test_deps]),
     env: test_env, suite: 'cuda', timeout: 600, is_parallel: name != 'gpu_process')
 endforeach

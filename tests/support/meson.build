@@ -9,3 +9,9 @@ private_test_deps = [support, kiln_internal_dep, declare_dependency(include_dire
 
 # Keeps the tests out of the user's own cache.
 test_env = environment({'KILN_CACHE_DIR': meson.project_build_root() / 'kernel-cache'})
+
+wrapped = []
+foreach name : ['malloc', 'calloc', 'realloc', 'posix_memalign', 'strdup', 'strndup', 'free']
+  wrapped += '-Wl,--wrap=' + name
+endforeach
+ledger = declare_dependency(sources: files('ledger.c'), link_args: wrapped)

@@ -1,18 +1,12 @@
 #include "ledger.h"
 
 #include <errno.h>
-#include <stdbool.h>
-#include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Inverted, so that LeakSanitizer does not take them for references. */
 static uintptr_t live[4096];
 static size_t live_count, allocations, failing_allocation;
-
-void ledger_start(size_t failing) {
-    allocations = 0;
-    failing_allocation = failing;
-}
 
 size_t ledger_allocations(void) {
     return allocations;
@@ -20,6 +14,23 @@ size_t ledger_allocations(void) {
 
 size_t ledger_live_blocks(void) {
     return live_count;
+}
+
+void fail_each_allocation(kiln_status (*story)(void)) {
+    assert_ok(story());
+    size_t blocks = live_count, failing = 0, refusals = 0;
+    do {
+        allocations = 0;
+        failing_allocation = ++failing;
+        kiln_status status = story();
+        failing_allocation = 0;
+        if (status != KILN_OK && (status != KILN_ERROR_MEMORY || !strstr(kiln_error(), "memory")))
+            fail_msg("allocation %zu gives status %d: %s", failing, status, kiln_error());
+        if (live_count != blocks)
+            fail_msg("allocation %zu leaks %zu blocks", failing, live_count - blocks);
+        refusals += status != KILN_OK;
+    } while (allocations >= failing);
+    assert_true(refusals > 0);
 }
 
 static bool granted(void) {
