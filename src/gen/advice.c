@@ -88,6 +88,11 @@ static void suggest_name(kl_text *out, const kl_source *source, kl_log_text name
         kl_text_printf(out, "\nhint: did you mean %s?", best);
 }
 
+/* As in "no matching function for call to 'Indexed<const int>::shape()'". */
+static bool is_about_a_member(const kl_log_error *error) {
+    return kl_log_find(error->message, "no matching") && kl_log_find(error->message, ">::");
+}
+
 void kl_advise(kl_text *out, const kl_source *source, const kl_log_error *error, const char *text,
                size_t offset) {
     static const char *const about_constants[] = {
@@ -100,7 +105,7 @@ void kl_advise(kl_text *out, const kl_source *source, const kl_log_error *error,
         kl_log_text name = kl_quoted_name(error->message);
         if (name.length && !kl_log_find(error->message, "did you mean"))
             suggest_name(out, source, name);
-    } else if (says_any(error, about_constants)) {
+    } else if (says_any(error, about_constants) && !is_about_a_member(error)) {
         const char *hint = write_hint(source, text, text + offset);
         if (hint)
             kl_text_printf(out, "\nhint: %s", hint);

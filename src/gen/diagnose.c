@@ -162,6 +162,11 @@ static void add_assertion(report *out, const kl_log_error *error, spot at) {
         write_message(&out->assertion, error);
 }
 
+/* NVRTC's pseudo-file of name expressions only echoes an error in the source. */
+static bool is_in_header(const report *out, const kl_log_place *place) {
+    return !is_in_source(out, place) && !kl_log_find(place->file, "__nv_name_map");
+}
+
 static void add_error(report *out, const kl_log_error *error) {
     spot own = spot_of(out, error, 0), inner = own, outer = own;
     for (size_t k = 1; k < error->place_count; k++) {
@@ -169,7 +174,7 @@ static void add_error(report *out, const kl_log_error *error) {
         inner = inner.part ? inner : at;
         outer = at.part ? at : outer;
     }
-    bool in_header = !is_in_source(out, &error->places[0]);
+    bool in_header = is_in_header(out, &error->places[0]);
     if (!inner.part && !in_header && !out->shown_count && kl_log_find(error->message, "expected"))
         inner = outer =
             spot_before(out->source, locate(out->source, &error->places[0], (kl_log_text){0}));

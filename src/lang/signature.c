@@ -145,7 +145,8 @@ static kiln_status read_specifiers(parser *p, size_t k, size_t name, declarator 
         bool after_type = d->pointer || d->reference;
         if (kl_token_in(token, "* & &&")) {
             KL_TRY(add_indirection(p, d, token));
-        } else if (kl_token_is_qualifier(token) || kl_token_in(token, "struct union enum class")) {
+        } else if (kl_token_is_qualifier(token) ||
+                   kl_token_in(token, "struct union enum class __global")) {
             if (!after_type && kl_token_is(token, "const"))
                 d->constant = token;
         } else if (after_type) {

@@ -63,7 +63,10 @@ static kiln_status find_origin(const kl_request *request, const kiln_arg *arg, k
     if (slot.type.is_const)
         return kl_refuse("%s is declared const, so its value is compiled in; drop the const",
                          slot.name);
-    size_t element = kiln_dtype_size(slot.type.dtype), count = slot.bytes / element;
+    size_t element = kiln_dtype_size(slot.type.dtype);
+    if (!element || slot.bytes % element)
+        return kl_refuse("%s is a struct past the limit of 16 MiB; take a pointer", slot.name);
+    size_t count = slot.bytes / element;
     if (kl_arg_is_array(arg)) {
         kl_view view;
         KL_TRY(read_array(request, arg, slot, false, &view));

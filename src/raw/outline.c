@@ -18,6 +18,7 @@ typedef struct survey {
     bool has_arguments;   /* the entry gives template arguments */
     bool is_found;
     bool has_plain_form; /* found as something other than a template */
+    size_t plain_bodies; /* in an expansion that is certain */
     bool may_be_missed;  /* the name occurs, and an #if can have misled the scan */
     size_t kernel_count, shared_count;
     const char *kernels[MOST_LISTED];
@@ -121,7 +122,8 @@ static void list_kernel(survey *in, const char *name) {
         in->kernels[in->kernel_count++] = name;
 }
 
-static kiln_status read_kernel(survey *in, const kl_tokens *tokens, const kl_item *kernel) {
+static kiln_status read_kernel(survey *in, const kl_tokens *tokens, const kl_item *kernel,
+                               bool certain) {
     in->outline->is_opencl |= kernel->is_opencl;
     const char *name = qualify(&in->scratch, kernel->space, kernel->name, false);
     if (!name)
@@ -134,6 +136,7 @@ static kiln_status read_kernel(survey *in, const kl_tokens *tokens, const kl_ite
     }
     in->is_found = true;
     in->has_plain_form |= !kernel->is_template;
+    in->plain_bodies += certain && !kernel->is_template && kl_at_is(tokens, kernel->end - 1, "}");
     return read_parameters(in, tokens, kernel);
 }
 
@@ -176,7 +179,7 @@ static kiln_status visit(void *context, const kl_tokens *tokens, bool certain) {
     KL_TRY(kl_items_read(&in->scratch, tokens, &items));
     for (size_t k = 0; k < items.count; k++) {
         if (items.items[k].is_kernel)
-            KL_TRY(read_kernel(in, tokens, &items.items[k]));
+            KL_TRY(read_kernel(in, tokens, &items.items[k], certain));
         read_shared_arrays(in, tokens, &items.items[k]);
     }
     if (!outline->gpu_operation)
@@ -226,7 +229,29 @@ static kiln_status check_entry(const survey *in) {
     if (in->is_found && !in->has_plain_form && !in->has_arguments)
         return kl_refuse("the kernel %s is a template; name an instance of it, as in %s<float>",
                          in->wanted, in->wanted);
+    if (in->plain_bodies > 1 && !in->has_arguments)
+        return kl_refuse("the source has %zu kernels named %s; give them names of their own, or "
+                         "make them one template",
+                         in->plain_bodies, in->wanted);
     return in->is_found || (in->may_be_missed && !in->namesake) ? KILN_OK : refuse_entry(in);
+}
+
+/* A kernel such as norm hides the prelude's templates, among which no compiler could find it. */
+static kiln_status claim_name(const survey *in) {
+    kl_strings *declared = &in->unit->declared;
+    const char **items =
+        (const char **)kl_arena_alloc(&in->unit->arena, (declared->count + 1) * sizeof *items);
+    const char *name = kl_arena_copy(&in->unit->arena, in->wanted, strlen(in->wanted));
+    if (!items || !name)
+        return kl_out_of_memory();
+    size_t at = declared->count;
+    for (; at && strcmp(declared->items[at - 1], name) > 0; at--)
+        items[at] = declared->items[at - 1];
+    items[at] = name;
+    while (at--)
+        items[at] = declared->items[at];
+    *declared = (kl_strings){declared->count + 1, items};
+    return KILN_OK;
 }
 
 kiln_status kl_outline_read(kl_unit *unit, const kl_part *entry, const kiln_kernel_options *options,
@@ -238,6 +263,8 @@ kiln_status kl_outline_read(kl_unit *unit, const kl_part *entry, const kiln_kern
         status = scan(&in, options);
     if (status == KILN_OK)
         status = unit->arena.failed ? kl_out_of_memory() : check_entry(&in);
+    if (status == KILN_OK && !kl_strings_has(&unit->declared, in.wanted))
+        status = claim_name(&in);
     kl_tokens_free(&in.entry_tokens);
     kl_arena_free(&in.scratch);
     return status;

@@ -3,6 +3,8 @@
 #include "raw/items.h"
 #include "raw/raw.h"
 
+#include <string.h>
+
 typedef struct job {
     const kl_raw *raw;
     const kl_device *device;
@@ -32,6 +34,15 @@ static kiln_status list_symbols(const kl_raw *raw, kl_source *source, kl_scope *
     return KILN_OK;
 }
 
+static void add_shared_array(kl_scope *scope, const char *symbol) {
+    kl_scope *item = kl_scope_add(scope, "shared_arrays");
+    kl_scope_set(item, "symbol", "%s", symbol);
+    if (strncmp(symbol, "_Z", 2) == 0)
+        kl_scope_set(item, "initialiser", "_ZTH%s", symbol + 2);
+    else
+        kl_scope_set(item, "initialiser", "_ZTH%zu%s", strlen(symbol), symbol);
+}
+
 static kiln_status emulate_gpu(const job *work, kl_scope *scope) {
     const kl_outline *outline = &work->raw->outline;
     if (outline->gpu_operation)
@@ -43,7 +54,7 @@ static kiln_status emulate_gpu(const job *work, kl_scope *scope) {
         if (kl_strings_has(&work->raw->unit.mentioned, *name))
             kl_scope_set(kl_scope_add(scope, "gpu_operations"), "name", "%s", *name);
     for (const kl_shared_array *array = outline->shared_arrays; array; array = array->next)
-        kl_scope_set(kl_scope_add(scope, "shared_arrays"), "symbol", "%s", array->symbol);
+        add_shared_array(scope, array->symbol);
     kl_scope_set(scope, "most_shared_bytes", "%lld", (long long)work->device->max_shared_bytes);
     return KILN_OK;
 }

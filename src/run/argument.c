@@ -51,6 +51,11 @@ kiln_status kl_argument_check_dtype(const char *name, kiln_dtype declared, kiln_
                                     bool or_generic) {
     if (kl_dtype_accepts(declared, given))
         return KILN_OK;
+    if (!kl_dtype_is_number(declared) && kl_dtype_is_number(given))
+        return kl_refuse("%s is %s where %s is declared; declare it as %s, or group its elements "
+                         "with kiln_array_reinterpret",
+                         name, kl_dtype_label(given).text, kl_dtype_label(declared).text,
+                         kl_dtype_spelling(given));
     const char *spelling = kl_dtype_spelling(given);
     if (!spelling)
         return kl_refuse("%s is %s where %s is declared; pass an array of the declared type", name,

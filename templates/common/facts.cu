@@ -5,6 +5,7 @@ namespace kiln {
 struct Half;
 struct BFloat16;
 template <class T> struct Complex;
+template <class T> struct ClComplex;
 
 namespace facts {
 typedef unsigned long long Word;
@@ -38,6 +39,7 @@ template <> struct Dtype<float> : Is<12> {};
 template <> struct Dtype<double> : Is<13> {};
 template <> struct Dtype<Complex<float>, false> : Is<14> {};
 template <> struct Dtype<Complex<double>, false> : Is<15> {};
+template <class T> struct Dtype<ClComplex<T>, false> : Dtype<Complex<T>> {};
 %if cuda
 #ifdef __CUDA_FP16_TYPES_EXIST__
 template <> struct Dtype<__half> : Is<10> {};

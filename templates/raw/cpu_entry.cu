@@ -3,8 +3,10 @@
 %if shared_arrays
 alignas(256) static thread_local char kiln_dynamic_shared[${most_shared_bytes}]
     asm("kiln_dynamic_shared") __attribute__((used));
+// In a template, g++ calls an extern thread-local's initialiser without asking if there is one.
+extern "C" void kiln_no_initialiser() {}
     %for shared_arrays
-asm(".set ${symbol}, kiln_dynamic_shared");
+asm(".set ${symbol}, kiln_dynamic_shared; .set ${initialiser}, kiln_no_initialiser");
     %end
 
 %end

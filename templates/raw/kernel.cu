@@ -9,9 +9,13 @@ inline int kiln_gpu_only(unsigned = 0) { __builtin_trap(); }
 template <class T, class... Rest> T kiln_gpu_only(unsigned, T, Rest...) { __builtin_trap(); }
 
 %end
+// Of the functions that share a name, such as CUDA's any(), the kernel is the one with no result.
+template <class... Parameters>
+${cuda?__host__ __device__ }constexpr auto kiln_kernel_among(void (*function)(Parameters...)) { return function; }
+
 %include common/preamble.cu
 // ---- The kernel to launch
-${cuda?__host__ __device__ }constexpr auto kiln_entry() { return &${entry}; }
+${cuda?__host__ __device__ }constexpr auto kiln_entry() { return kiln_kernel_among(&${entry}); }
 %for constants
 typedef decltype(${name}) kiln_constant_type_${index};
     %if cpu
@@ -26,9 +30,7 @@ template <class T> struct IsReference : facts::Is<false> {};
 template <class T> struct IsReference<T &> : facts::Is<true> {};
 template <class T> struct IsReference<T &&> : facts::Is<true> {};
 
-template <class Entry> struct Signature {
-    static_assert(sizeof(Entry) == 0, "the entry must be a kernel, which returns void");
-};
+template <class Entry> struct Signature;
 template <class... Parameters> struct Signature<void (*)(Parameters...)> {
     static_assert(!(IsReference<Parameters>::value || ...),
                   "a kernel cannot take a reference; declare a pointer or a value");
@@ -41,8 +43,6 @@ template <class... Parameters> struct Signature<void (*)(Parameters...)> {
         );
     }
 };
-template <class... Parameters>
-struct Signature<void (*)(Parameters...) noexcept> : Signature<void (*)(Parameters...)> {};
 } // namespace kiln::raw
 
 KILN_FACT_TABLE(kiln::raw::Signature<decltype(kiln_entry())>::table());

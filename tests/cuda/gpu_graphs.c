@@ -62,6 +62,30 @@ static void two_graphs_keep_their_own_results(void **state) {
     CUDA(cudaFree(data));
 }
 
+static void a_raw_kernels_constants_are_copied_at_each_replay(void **state) {
+    (void)state;
+    app = begin(NULL);
+    kiln_kernel *add;
+    kiln_kernel_options options = {.size = sizeof options, .constants = "step"};
+    assert_ok(kiln_raw("__constant__ int step; __global__ void add(int *z) { *z += step; }", "add",
+                       &options, &add));
+    keep_kernel(add);
+    kiln_call call = {.size = sizeof call, .grid = {1}, .block = {1}};
+    int *data = device_memory(2 * sizeof *data);
+    begin_capture(app);
+    assert_fails(KILN_CALL(app.queue, add, &call, KILN_SPAN(data, 1), 5), KILN_ERROR_CAPTURE,
+                 "step");
+    assert_ok(KILN_CALL(app.queue, add, &call, KILN_SPAN(data, 1), KILN_SPAN(data + 1, 1)));
+    cudaGraphExec_t graph = end_capture(app);
+    for (int step = 1; step <= 2; step++) {
+        copy_on(app.stream, data, (int[]){10, step}, 2 * sizeof *data);
+        CUDA(cudaGraphLaunch(graph, app.stream));
+        assert_int_equal(int_at(app.stream, data), 10 + step);
+    }
+    CUDA(cudaGraphExecDestroy(graph));
+    CUDA(cudaFree(data));
+}
+
 /* Each run adds `step` to every x, then takes their sum and their running sums. */
 typedef struct pipeline {
     int64_t length;
@@ -248,6 +272,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(every_kind_compiles_under_capture_and_replays),
         TEST(two_graphs_keep_their_own_results),
+        TEST(a_raw_kernels_constants_are_copied_at_each_replay),
         TEST(graphs_of_one_queue_run_at_once_and_beside_it),
         TEST(refusals_leave_the_capture_intact),
         TEST(a_graph_outlives_its_kernel_and_queue),

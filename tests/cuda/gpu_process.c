@@ -119,6 +119,30 @@ static void kernels_survive_a_destroyed_context(void) {
     kiln_kernel_free(iota);
 }
 
+static void a_raw_kernel_follows_the_context(void) {
+    kiln_kernel *twice;
+    assert_ok(kiln_raw("__constant__ int factor;"
+                       "__global__ void twice(int *z) { z[threadIdx.x] *= factor; }",
+                       "twice",
+                       &(kiln_kernel_options){sizeof(kiln_kernel_options), .constants = "factor"},
+                       &twice));
+    CU(cuInit, 0);
+    CUcontext a = create_context(0), b = create_context(0), turns[] = {a, b, a};
+    for (size_t k = 0; k < COUNT(turns); k++) {
+        CU(cuCtxSetCurrent, turns[k]);
+        kiln_queue *queue;
+        kiln_array *z;
+        assert_ok(kiln_queue_wrap(NULL, NULL, &queue));
+        assert_ok(kiln_array_from_host(queue, KILN_INT32, KILN_SHAPE(3), (int[]){1, 2, 3}, &z));
+        kiln_call call = {.size = sizeof call, .grid = {1}, .block = {3}};
+        assert_ok(KILN_CALL(queue, twice, &call, z, 2));
+        assert_values(z, int, 2, 4, 6);
+        kiln_array_free(z);
+        kiln_queue_close(queue);
+    }
+    kiln_kernel_free(twice);
+}
+
 static void exhaustion_is_an_error_that_passes(void) {
     kiln_queue *queue = open_gpu(NULL);
     expect_iota(queue);
@@ -244,6 +268,7 @@ int main(int argc, char **argv) {
         CASE(so_is_the_child_of_an_application_that_used_cuda),
         CASE(kernels_survive_a_device_reset),
         CASE(kernels_survive_a_destroyed_context),
+        CASE(a_raw_kernel_follows_the_context),
         CASE(exhaustion_is_an_error_that_passes),
         CASE(a_fault_is_sticky_and_says_so),
         CASE(warm_calls_do_not_wait),

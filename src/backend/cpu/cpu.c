@@ -125,7 +125,7 @@ kiln_status kl_cpu_open(unsigned threads, kl_backend **backend) {
                               .max_grid = {INT32_MAX, 65535, 65535},
                               .max_block = {1024, 1024, 64},
                               .max_block_threads = 1024,
-                              .max_shared_bytes = 48 << 10}};
+                              .max_shared_bytes = 227 << 10}};
     kl_pool_retain();
     return KILN_OK;
 }

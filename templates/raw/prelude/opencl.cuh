@@ -8,6 +8,9 @@
 #define __private
 #define _Smem __shared__
 #define _Cmem __constant__ const
+#define reqd_work_group_size(...)
+#define work_group_size_hint(...)
+#define vec_type_hint(...)
 #define __OPENCL_VERSION__ 120
 #define CLK_LOCAL_MEM_FENCE 1
 #define CLK_GLOBAL_MEM_FENCE 2

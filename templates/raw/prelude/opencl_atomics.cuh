@@ -1,6 +1,7 @@
 %# overloads: atomic_add atomic_sub atomic_xchg atomic_min atomic_max atomic_and atomic_or
 %# overloads: atomic_xor atomic_inc atomic_dec atomic_cmpxchg atom_add atom_sub atom_xchg atom_min
 %# overloads: atom_max atom_and atom_or atom_xor atom_inc atom_dec atom_cmpxchg
+%# headers: opencl-c.h
 %# with: opencl
 %# needs: atomics
 #define KILN_CL_ATOMIC(name, operation) \

@@ -6,8 +6,10 @@
 %# overloads: convert_char convert_uchar convert_short convert_ushort convert_int convert_uint
 %# overloads: convert_long convert_ulong convert_float convert_double as_char as_uchar as_short
 %# overloads: as_ushort as_int as_uint as_long as_ulong as_float as_double
+%# overloads: popcount clz rotate
+%# headers: opencl-c.h
 %# with: opencl
-%# needs: math_basic math_cuda math_exp math_extremes math_trig
+%# needs: math_basic math_cuda math_exp math_extremes math_trig intrinsics_integer
 // OpenCL's own functions of scalars.
 #define KILN_CL_2 template <class A, class B, class T = kiln::Common<A, B>> KILN_INLINE T
 #define KILN_CL_3 \
@@ -30,6 +32,18 @@ KILN_CL_2 powr(A x, B y) { return pow(T(x), T(y)); }
 KILN_CL_REAL pown(A x, int power) { return pow(T(x), T(power)); }
 template <class A, class B, class C, class T = kiln::Common<A, B>, class = kiln::Promoted<C>>
 KILN_INLINE T select(A if_false, B if_true, C condition) { return condition ? T(if_true) : T(if_false); }
+
+template <class T> KILN_INLINE T popcount(T x) {
+    return __popcll((unsigned long long)x << (64 - 8 * sizeof x));
+}
+template <class T> KILN_INLINE T clz(T x) {
+    return x ? __clzll((unsigned long long)x << (64 - 8 * sizeof x)) : 8 * sizeof x;
+}
+template <class T> KILN_INLINE T rotate(T x, kiln::Undeduced<T> count) {
+    unsigned width = 8 * sizeof x, left = unsigned(count) % width;
+    unsigned long long bits = (unsigned long long)x << (64 - width) >> (64 - width);
+    return T(bits << left | bits >> (width - left) % width);
+}
 
 // These may be approximate in OpenCL. Here they are the accurate functions.
 #define KILN_CL_SAME(name, function) KILN_CL_REAL name(A x) { return function(T(x)); }

@@ -2,7 +2,7 @@
 %# overloads: int2 int3 int4 uint2 uint3 uint4 long2 long3 long4 ulong2 ulong3 ulong4 float2
 %# overloads: float3 float4 double2 double3 double4 dot cross length distance normalize
 %# with: opencl
-%# needs: vectors math_basic
+%# needs: vectors math_basic math_exp math_extremes math_trig
 // OpenCL's arithmetic on CUDA's vector types. float2_(a, b) stands where the source had a literal.
 namespace kiln::cl {
 template <class V> struct Lanes {};
@@ -56,6 +56,18 @@ KILN_CL_VECTORS(float) KILN_CL_VECTORS(double)
     KILN_INLINE V &operator op##=(V &a, X b) { return a = a op b; }
 KILN_CL_OPERATOR(+) KILN_CL_OPERATOR(-) KILN_CL_OPERATOR(*) KILN_CL_OPERATOR(/)
 KILN_CL_GIVING(V) operator-(V a) { return a * T(-1); }
+
+#define KILN_CL_BY_LANE_1(name) \
+    KILN_CL_GIVING(V) name(V a) { \
+        return kiln::cl::by_lane<V>([&](int k) { return name(kiln::cl::lane(a, k)); }); \
+    }
+#define KILN_CL_BY_LANE_2(name) \
+    template <class V, class X, class T = kiln::cl::Lane<V>> KILN_INLINE V name(V a, X b) { \
+        return kiln::cl::by_lane<V>([&](int k) { return name(kiln::cl::lane(a, k), T(kiln::cl::lane(b, k))); }); \
+    }
+KILN_CL_BY_LANE_1(sqrt) KILN_CL_BY_LANE_1(fabs) KILN_CL_BY_LANE_1(floor) KILN_CL_BY_LANE_1(ceil)
+KILN_CL_BY_LANE_1(exp) KILN_CL_BY_LANE_1(log) KILN_CL_BY_LANE_1(sin) KILN_CL_BY_LANE_1(cos)
+KILN_CL_BY_LANE_2(min) KILN_CL_BY_LANE_2(max) KILN_CL_BY_LANE_2(fmin) KILN_CL_BY_LANE_2(fmax)
 
 KILN_CL_GIVING(T) dot(V a, V b) {
     T sum = 0;
