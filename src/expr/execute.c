@@ -6,15 +6,18 @@
 
 #include <stdlib.h>
 
-/* Up to this many nodes, a call allocates nothing. */
-enum { NODES_ON_STACK = 16 };
+/* A call's working memory. */
+typedef struct call_frame {
+    struct kiln_array views[KILN_MAX_ARGS]; /* for inputs that change their array's shape */
+    kl_operand_value values[];
+} call_frame;
 
 typedef struct evaluation {
     const kl_request *request;
     const kl_tree *tree;
     kl_operand_value *values;
-    struct kiln_array *views; /* for inputs that change their array's shape; made on first need */
-    kiln_array *guard;        /* the one element behind every KL_INPUT_GUARD */
+    struct kiln_array *views;
+    kiln_array *guard; /* the one element behind every KL_INPUT_GUARD */
 } evaluation;
 
 static kiln_status refuse_count(const kl_tree *tree, size_t given) {
@@ -148,10 +151,6 @@ static void align(const kl_view *source, int trailing, const kl_shape *whole, kl
 static kiln_status make_view(evaluation *run, const kl_input *input, int slot,
                              const kl_shape *shape, kiln_arg *arg) {
     kiln_queue *queue = run->request->queue;
-    if (!run->views)
-        run->views = malloc(KILN_MAX_ARGS * sizeof *run->views);
-    if (!run->views)
-        return kl_out_of_memory();
     struct kiln_array *array = &run->views[slot];
     *array = (struct kiln_array){.queue = queue};
     *arg = kiln_arg_array_(array);
@@ -269,21 +268,18 @@ kiln_status kl_expression_execute(const kiln_kernel *kernel, const kl_request *r
     KL_TRY(kl_call_allow(request->call, 0, "an expression"));
     if (request->count != (size_t)tree->name_count + 1)
         return refuse_count(tree, request->count);
-    kl_operand_value few[NODES_ON_STACK];
-    evaluation run = {
-        .request = request,
-        .tree = tree,
-        .values = tree->count <= NODES_ON_STACK ? few : malloc((size_t)tree->count * sizeof *few)};
-    if (!run.values)
+    call_frame *frame = atomic_exchange(expression->spare_frame, NULL);
+    if (!frame)
+        frame = malloc(sizeof *frame + (size_t)tree->count * sizeof *frame->values);
+    if (!frame)
         return kl_out_of_memory();
+    evaluation run = {request, tree, frame->values, frame->views, NULL};
     for (int place = 0; place < tree->count; place++)
         clear(&run.values[place], request->queue);
     kiln_status status = carry_out(expression, &run);
     for (int place = 0; place < tree->count; place++)
         kiln_array_free(run.values[place].own);
     kiln_array_free(run.guard);
-    free(run.views);
-    if (run.values != few)
-        free(run.values);
+    free(atomic_exchange(expression->spare_frame, frame));
     return status;
 }

@@ -30,6 +30,8 @@ static kiln_status parameter(const kiln_kernel *kernel, kiln_queue *queue, size_
 static void destroy(kiln_kernel *kernel) {
     kl_expression *expression = (kl_expression *)kernel;
     kl_lowered_list_free(expression->lowered);
+    if (expression->spare_frame)
+        free(*expression->spare_frame);
     kl_tree_free(&expression->tree);
     free(expression);
 }
@@ -78,8 +80,10 @@ static kiln_status build(kl_expression *expression, const char *names, const cha
                          const kiln_kernel_options *options) {
     KL_TRY(kl_tree_parse(names, text, &expression->tree));
     KL_TRY(keep_options(expression, options));
-    expression->lowered = kl_arena_alloc(&expression->tree.arena, sizeof *expression->lowered);
-    if (!expression->lowered)
+    kl_arena *arena = &expression->tree.arena;
+    expression->lowered = kl_arena_alloc(arena, sizeof *expression->lowered);
+    expression->spare_frame = kl_arena_alloc(arena, sizeof *expression->spare_frame);
+    if (arena->failed)
         return kl_out_of_memory();
     *expression->lowered = (kl_lowered_list){.lock = PTHREAD_MUTEX_INITIALIZER};
     return KILN_OK;

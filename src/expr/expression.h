@@ -16,6 +16,7 @@ typedef struct kl_expression {
     kl_tree tree;
     kiln_kernel_options options; /* for the kernels that it is lowered to */
     kl_lowered_list *lowered;
+    _Atomic(void *) *spare_frame; /* the last call's working memory, for the next to use */
 } kl_expression;
 
 /* The launches for a call with these values, in order. They live as long as the expression. */

@@ -33,6 +33,11 @@ static kl_term fold(kl_steps *steps, int place) {
     kl_term element = function->form == KL_FORM_PRODUCT
                           ? multiply_pair(steps, place, dtype)
                           : kl_steps_element(steps, node->operands[0], dtype, in_launch);
+    /* sum(2) reads nothing, but a signature may not be blank. */
+    if (!steps->launch->input_count)
+        kl_steps_input(
+            steps,
+            (kl_input){.role = KL_INPUT_LENGTH, .node = place, .axis = -1, .dtype = KILN_INT64});
 
     const char *combine = kl_functions[function->combine].names[0];
     const kl_term pair[] = {element, element};

@@ -60,8 +60,13 @@ static kiln_dtype common_dtype(const inference *in, const int *operands, int cou
     for (int k = 0; k < count; k++) {
         kl_kind kind = in->values[operands[k]].number.kind;
         weak = kind > weak ? kind : weak;
-        strong = kind ? strong : promote(strong, in->types[operands[k]].result);
+        if (!kind && in->types[operands[k]].result > strong)
+            strong = in->types[operands[k]].result;
     }
+    /* From the highest, since int16 and uint16 each fit float32 while their int32 does not. */
+    for (int k = 0; k < count; k++)
+        if (!in->values[operands[k]].number.kind)
+            strong = promote(strong, in->types[operands[k]].result);
     return promote_weak(strong, weak);
 }
 
@@ -104,9 +109,10 @@ static kiln_status infer(const inference *in, const kl_node *node, kl_typing *ty
         count--;
     } else if (kl_function_is(function, KL_OP_TAKE) || kl_function_is(function, KL_OP_LDEXP)) {
         kiln_dtype second = in->types[operands[--count]].result;
-        if (kl_dtype_kind(second) >= KL_KIND_FLOAT)
+        if (kl_dtype_kind(second) >= KL_KIND_FLOAT ||
+            (second == KILN_UINT64 && kl_function_is(function, KL_OP_LDEXP)))
             return kl_node_refuse(in->tree, node,
-                                  "the second operand of %s is %s; cast it to an integer type",
+                                  "the second operand of %s is %s; cast it to int32 or int64",
                                   function->names[0], kiln_dtype_name(second));
     }
     KL_TRY(find_loop(in, node, operands, count, &type->loop));

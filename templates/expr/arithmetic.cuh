@@ -68,6 +68,7 @@
     %end
 %elif scalar_power
     if (b == ${Part}(2)) return a * a;
+    if (b == ${Part}(3)) return a * a * a;
     if (b == ${Part}(0.5)) return sqrt(a);
     if (b == ${Part}(-1)) return ${T}(1) / a;
     return pow(a, b);

@@ -1,0 +1,13 @@
+foreach subject : ['calls', 'text', 'gpu_code']
+  test('expr-' + subject,
+    executable('test_' + subject, 'test_@0@.c'.format(subject),
+      link_with: kernel_test_library, dependencies: public_test_deps),
+    env: test_env, suite: 'expr', timeout: 600)
+endforeach
+
+oracle_env = binding_env
+oracle_env.set('PYTHONPATH', meson.project_source_root() / 'tests' / 'array')
+foreach subject : ['dtypes', 'functions', 'folds', 'random']
+  test('expr-' + subject, python, args: files('test_@0@.py'.format(subject)),
+    depends: libkiln.get_shared_lib(), env: oracle_env, suite: 'expr', timeout: 1800)
+endforeach

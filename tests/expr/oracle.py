@@ -1,0 +1,146 @@
+"""One expression, evaluated by kiln and by NumPy."""
+import ast
+import ctypes
+import os
+import struct
+import warnings
+from ctypes import byref, c_size_t, c_void_p
+
+from binding import CODES, Arg, Array, Error, check, code, lengths, lib, np, queue, upload
+
+ROUNDS = int(os.environ.get("KILN_TEST_ROUNDS", "1"))
+ARRAY, INT, UINT, REAL, COMPLEX, NEW = 1, 3, 4, 5, 6, 9
+UNAVAILABLE = 7
+
+np.seterr(all="ignore")
+
+
+def architectures():
+    """Queues for an old and a new GPU; none where there is no NVRTC."""
+    queues = {name: c_void_p() for name in (b"sm_75", b"sm_90")}
+    for name, handle in queues.items():
+        check(lib.kiln_queue_open(name, None, byref(handle)))
+    try:
+        Expression("1", {}).prepare(queues[b"sm_90"])
+    except Error as error:
+        if error.status != UNAVAILABLE:
+            raise
+        return []
+    return list(queues.values())
+
+
+def to_device(host):
+    """A view keeps its strides."""
+    if host.base is None or not host.size or host.flags.c_contiguous:
+        return upload(host)
+    base = host.base
+    assert base.flags.c_contiguous
+    offset = (host.ctypes.data - base.ctypes.data) // host.itemsize
+    strides = lengths([stride // host.itemsize for stride in host.strides])[1]
+    return Array("view", upload(base), *lengths(host.shape), strides, ctypes.c_int64(offset))
+
+
+def argument(value):
+    if isinstance(value, Array):
+        return Arg(ARRAY, 0, value._as_parameter_.value)
+    if isinstance(value, bool):
+        return Arg(UINT, CODES["bool"], value)
+    if isinstance(value, int):
+        return Arg(INT if value < 2**63 else UINT, 0, value)
+    parts = struct.unpack("qq", struct.pack("dd", value.real, value.imag))
+    return Arg(COMPLEX if isinstance(value, complex) else REAL, 0, *parts)
+
+
+class Expression:
+    """Text with its arguments: NumPy's arrays and Python's numbers."""
+
+    def __init__(self, text, values):
+        self.free = lib.kiln_kernel_free
+        self.kernel = c_void_p()
+        self.values = [to_device(value) if isinstance(value, np.ndarray) else value
+                       for value in values.values()]
+        check(lib.kiln_expression(", ".join(values).encode(), text.encode(), None,
+                                  byref(self.kernel)))
+
+    def __del__(self):
+        self.free(self.kernel)
+
+    def call(self, function, on, out, *rest):
+        args = [*map(argument, self.values), out]
+        check(function(on, self.kernel, None, c_size_t(len(args)), (Arg * len(args))(*args), *rest))
+
+    def run(self):
+        result = Array.__new__(Array)
+        result.free, result._as_parameter_ = lib.kiln_array_free, c_void_p()
+        self.call(lib.kiln_run, queue, Arg(NEW, 0, ctypes.addressof(result._as_parameter_)))
+        return result.numpy()
+
+    def prepare(self, on):
+        unused = c_void_p()
+        self.call(lib.kiln_prepare, on, Arg(NEW, 0, ctypes.addressof(unused)))
+
+    def inspect(self, like=None):
+        """Compiles nothing, and is refused unless the result has the dtype and shape of `like`."""
+        source = c_void_p()
+        if like is None:
+            out = Arg(NEW, 0, ctypes.addressof(source))
+        else:
+            array = Array("empty", queue, code(like.dtype), *lengths(like.shape))
+            out = argument(array)
+        self.call(lib.kiln_inspect, queue, out, 0, byref(source))
+        lib.kiln_code_free(source)
+
+
+def cast(value, dtype):
+    """Where NumPy leaves a float's integer undefined, kiln takes the nearest, and 0 for NaN."""
+    value, dtype = np.asarray(value), np.dtype(dtype)
+    if dtype.kind not in "iu" or value.dtype.kind not in "fc":
+        return value.astype(dtype)
+    exact = np.nan_to_num(value.real.astype(np.longdouble))
+    return np.asarray(np.clip(exact, np.iinfo(dtype).min, np.iinfo(dtype).max)).astype(dtype)
+
+
+NAMES = {name: getattr(np, name) for name in np.__all__}
+NAMES.update(true=True, false=False, creal=np.real, cimag=np.imag, carg=np.angle, astype=cast)
+
+
+class Steps(ast.NodeTransformer):
+    """Sends each operator and call through `step`."""
+
+    def visit_operation(self, node):
+        self.generic_visit(node)
+        name = (getattr(node.func, "id", None) or node.func.attr if isinstance(node, ast.Call)
+                else type(node.ops[0] if isinstance(node, ast.Compare) else node.op).__name__)
+        if name in CODES:
+            node = ast.Call(ast.Name("astype", ast.Load()), [*node.args, node.func], [])
+        return ast.Call(ast.Name("step", ast.Load()), [ast.Constant(name), node], [])
+
+    visit_Call = visit_BinOp = visit_UnaryOp = visit_Compare = visit_operation
+
+
+def by_numpy(text, values, disturb=lambda name, value: value):
+    def step(name, value):
+        # NumPy's float64 scalars are Python's floats too, and would turn weak.
+        return disturb(name, np.asarray(value)) if hasattr(value, "dtype") else value
+
+    tree = ast.fix_missing_locations(Steps().visit(ast.parse(text, mode="eval")))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return np.asarray(eval(compile(tree, "text", "eval"), {**NAMES, **values, "step": step}))
+
+
+def differences(got, wanted, ulps, slack=0):
+    """True where `got` is neither the same as `wanted` nor near it."""
+    if wanted.dtype.kind not in "fc":
+        return got != wanted
+    limits = np.finfo(wanted.dtype)
+    wide = wanted.astype(np.clongdouble)
+    room = ulps * (abs(wide) * limits.eps + limits.smallest_subnormal) + slack
+    same = (got == wanted) | (np.isnan(got) & np.isnan(wanted))
+    return ~(same | (np.isfinite(wanted) & (abs(got - wide) <= room)))
+
+
+def assert_like_numpy(text, ulps=0, **values):
+    got, wanted = Expression(text, values).run(), by_numpy(text, values)
+    assert (got.dtype, got.shape) == (wanted.dtype, wanted.shape), f"{text}: {got!r}, not {wanted!r}"
+    assert not differences(got, wanted, ulps).any(), f"{text}: {got!r}, not {wanted!r}"

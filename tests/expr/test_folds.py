@@ -1,0 +1,101 @@
+"""Reductions, scans, products and take, at the cases that random expressions seldom meet."""
+import unittest
+
+from catalogue import SCANS, SEARCHES, TOTALS
+from oracle import Error, Expression, architectures, assert_like_numpy, np
+
+NAN, INF = np.nan, np.inf
+CUBE = np.arange(24, dtype=np.int32).reshape(2, 3, 4) * 7 % 11
+
+
+class Folds(unittest.TestCase):
+    def refuses(self, text, phrase, **values):
+        with self.assertRaisesRegex(Error, phrase):
+            Expression(text, values).run()
+
+    def test_nans_ties_and_infinities(self):
+        rows = np.float32([[1, 3, 3, 1], [2, NAN, 5, NAN], [NAN] * 4, [-INF] * 4, [INF] * 4,
+                           [0, 0, 0, 0], [1, INF, -INF, 0]])
+        for name in TOTALS + SEARCHES + SCANS:
+            assert_like_numpy(f"{name}(x, axis=1)", x=rows)
+
+    def test_the_first_of_equals_wins_across_blocks(self):
+        x = np.zeros(300_000, np.float32)
+        for value in (1, NAN):
+            x[[200_001, 70_003, 299_999]] = value
+            assert_like_numpy("argmax(x)", x=x)
+        assert_like_numpy("argmin(x, axis=0)", x=np.full((50_000, 3), 255, np.uint8))
+
+    def test_an_index_is_in_c_order_whatever_the_layout(self):
+        assert_like_numpy("argmax(x)", x=CUBE.T)
+        assert_like_numpy("cumsum(x)", x=CUBE.T)
+
+    def test_complex_values(self):
+        rows = np.complex64([[1 + 2j, 1 + 3j, -4j, 1 + 3j], [2, complex(0, NAN), 5, 1j]])
+        for name in ("prod", "max", "argmin", "var", "mean", "all", "cumsum"):
+            assert_like_numpy(f"{name}(x, axis=1)", 4, x=rows)
+
+    def test_empty_input(self):
+        x = np.zeros((3, 0), np.float32)
+        for name in ("sum", "prod", "mean", "var", "any", "all", "cumsum"):
+            assert_like_numpy(f"{name}(x, axis=1)", x=x)
+        assert_like_numpy("dot(x, y)", x=x[0], y=x[0])
+        for name in ("min", "max", *SEARCHES):
+            self.refuses(f"{name}(x)", "at least one element", x=x)
+            self.refuses(f"{name}(x, axis=1)", "axis 1 of shape .3, 0. is empty", x=x)
+        assert_like_numpy("max(x, axis=0)", x=x)
+
+    def test_numbers_and_0d_arrays(self):
+        assert_like_numpy("sum(2) + cumsum(x) + argmax(x, axis=0)", x=np.array(1.5))
+
+    def test_small_integers_are_summed_in_64_bits(self):
+        assert_like_numpy("sum(x)", x=np.full(1000, 200, np.uint8))
+        assert_like_numpy("sum(x, dtype=uint8)", x=np.full(1000, 200, np.uint8))
+
+    def test_variance_survives_a_large_mean(self):
+        x = np.float32(1e6) + np.arange(100_000, dtype=np.float32) % 7
+        got = Expression("var(x, ddof=1)", {"x": x}).run()
+        self.assertEqual(got, np.float32(np.var(x, ddof=1, dtype=np.float64)))
+
+    def test_axes(self):
+        for settings in ("axis=(0, -1), keepdims=true", "axis=-2", "axis=()", "keepdims=true"):
+            assert_like_numpy(f"sum(x, {settings})", x=CUBE)
+        self.refuses("sum(x, axis=3)", "axis 3 of sum is outside the 3 dimensions", x=CUBE)
+        self.refuses("sum(x, axis=(2, -1))", "axis -1 of sum is repeated", x=CUBE)
+
+    def test_nesting(self):
+        assert_like_numpy("exp(x - max(x, axis=1, keepdims=true)) / "
+                          "sum(exp(x - max(x, axis=1, keepdims=true)), axis=1, keepdims=true)",
+                          8, x=CUBE / 4)
+        assert_like_numpy("argmax(cumsum(sum(x, axis=0) - 10, axis=1))", x=CUBE)
+
+    def test_products(self):
+        matrix = np.arange(8).reshape(4, 2)
+        assert_like_numpy("x @ y", x=CUBE, y=matrix)
+        assert_like_numpy("dot(x, y)", x=matrix[:, 1], y=matrix)
+        assert_like_numpy("vdot(x, y)", x=matrix + 1j, y=matrix.T - 2j)
+        self.refuses("dot(x, x)", "last axis of shape .4, 2.", x=matrix)
+        self.refuses("vdot(x, y)", "one size", x=matrix, y=CUBE)
+
+    def test_take(self):
+        picks = np.int8([[-1, 0], [2, 1]])
+        assert_like_numpy("take(x * 2 + y, k, axis=1)", x=CUBE, y=CUBE[0, 0], k=picks)
+        assert_like_numpy("take(take(x, k, axis=2), take(k, k))", x=CUBE, k=picks)
+        assert_like_numpy("take(x, argmax(x)) + take(x, -1)", x=CUBE)
+        self.refuses("take(x, 24)", "index 24 is outside the 24 elements", x=CUBE)
+        self.refuses("take(x, k)", "nothing to take", x=CUBE[:0], k=picks)
+
+    def test_each_kind_compiles_for_gpus(self):
+        queues = architectures()
+        if not queues:
+            self.skipTest("there is no NVRTC")
+        values = {"x": CUBE, "z": np.complex64(CUBE), "h": np.float16(CUBE)}
+        for text in ("var(z, axis=0) + argmin(h)", "take(cumprod(z), x) * any(x)", "max(z)",
+                     "mean(h, axis=2)"):
+            for queue in queues:
+                with self.subTest(text):
+                    Expression(text, values).prepare(queue)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,76 @@
+/* An expression costs a GPU what the same kernel does when written by hand. It needs no GPU. */
+#include "expressions.h"
+
+#include <complex.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SIZE = 1 << 24 };
+
+/* The instructions of the PTX in order, with no operands. */
+static char *instructions_of(const char *ptx) {
+    char *list = allocate((int64_t)strlen(ptx) + 1, 1), *end = list;
+    for (const char *at = ptx; (at = strstr(at, "\n\t")); at++) {
+        size_t length = strcspn(at + 2, " \t\n");
+        if (at[2] >= 'a' && at[2] <= 'z')
+            end = mempcpy(end, at + 1, length + 1);
+    }
+    return list;
+}
+
+static void check_same_code(const kiln_kernel *made, const kiln_kernel *by_hand, size_t count,
+                            const kiln_arg *args) {
+    kiln_queue **queues;
+    size_t architectures = test_architectures(&queues);
+    if (!architectures)
+        skip_because("there is no NVRTC");
+    for (size_t k = 0; k < architectures; k++) {
+        kiln_code *got, *wanted;
+        assert_ok(kiln_inspect(queues[k], made, NULL, count, args, KILN_DETAIL_COMPILED, &got));
+        assert_ok(
+            kiln_inspect(queues[k], by_hand, NULL, count, args, KILN_DETAIL_COMPILED, &wanted));
+        char *got_list = instructions_of(got->ptx), *wanted_list = instructions_of(wanted->ptx);
+        assert_null(got->next);
+        assert_non_null(strstr(got_list, "ld.global"));
+        assert_string_equal(got_list, wanted_list);
+        assert_int_equal(got->registers, wanted->registers);
+        free(got_list);
+        free(wanted_list);
+        kiln_code_free(got);
+        kiln_code_free(wanted);
+    }
+}
+
+static void axpy_is_the_hand_written_kernel(void **state) {
+    (void)state;
+    kiln_arg some = KILN_SPAN((float *)NULL, SIZE);
+    check_same_code(expression("a, x, y", "a*x + y"),
+                    MAP("float a, float *x, float *y, float *z", "z[i] = a*x[i] + y[i]", ),
+                    KILN_ARGS(2.5, some, some, some));
+}
+
+static void a_dot_product_is_the_hand_written_reduction(void **state) {
+    (void)state;
+    kiln_arg some = KILN_SPAN((float complex *)NULL, SIZE);
+    float complex total;
+    check_same_code(expression("a, b", "sum(a * conj(b))"),
+                    REDUCTION("T *a, T *b", "T", "a[i] * conj(b[i])", "a + b", "0", ),
+                    KILN_ARGS(some, some, KILN_HOST(&total)));
+}
+
+static void a_running_sum_is_the_hand_written_scan(void **state) {
+    (void)state;
+    kiln_arg some = KILN_SPAN((float *)NULL, SIZE);
+    kiln_array *unused;
+    check_same_code(expression("x", "cumsum(x)"), SCAN("T *x", "T", "x[i]", "a + b", "0", ),
+                    KILN_ARGS(some, KILN_NEW(&unused)));
+}
+
+int main(int argc, char **argv) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(axpy_is_the_hand_written_kernel),
+        cmocka_unit_test(a_dot_product_is_the_hand_written_reduction),
+        cmocka_unit_test(a_running_sum_is_the_hand_written_scan),
+    };
+    return run_suite(tests, argc, argv);
+}
