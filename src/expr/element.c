@@ -61,7 +61,7 @@ static kl_term measure(const walk *at, kl_input_role role, int node, int axis) {
                                      .node = node,
                                      .axis = axis,
                                      .frame = role == KL_INPUT_INNER ? at->place.frame : 0,
-                                     .dtype = role == KL_INPUT_GUARD ? KILN_BOOL : KILN_INT64});
+                                     .dtype = KILN_INT64});
 }
 
 static kl_term index_call(const walk *at, const char *flag, int count, const kl_term *operands) {
@@ -76,9 +76,14 @@ static kl_term pick(const walk *at, const kl_node *take, int axis, int axes_afte
     kl_term index = kl_steps_element(at->steps, take->operands[1], KILN_INT64, place);
     kl_term operands[] = {index, measure(at, KL_INPUT_LENGTH, take->operands[0], axis)};
     operands[0] = index_call(at, "count_from_start", 2, operands);
-    if (at->steps->lowering->checked)
-        kl_steps_subscript(at->steps, measure(at, KL_INPUT_GUARD, take->operands[0], axis),
-                           operands[0]);
+    if (at->steps->lowering->checked) {
+        kl_input guard = {.role = KL_INPUT_GUARD,
+                          .node = take->operands[0],
+                          .frame = (int)(take - at->tree->nodes),
+                          .axis = axis,
+                          .dtype = KILN_BOOL};
+        kl_steps_subscript(at->steps, kl_steps_input(at->steps, guard), operands[0]);
+    }
     return index_call(at, "confine", 2, operands);
 }
 

@@ -4,6 +4,7 @@
 #include "base/scalar.h"
 #include "run/argument.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* A call's working memory. */
@@ -184,6 +185,18 @@ static kiln_status make_input(evaluation *run, const kl_input *input, int slot,
     return KILN_OK;
 }
 
+/* The launch's message names a guard, which the user never wrote. */
+static void blame_take(const kl_tree *tree, const kl_expr_launch *launch) {
+    char slot[3], index[21], length[21], position[32] = "";
+    if (sscanf(kiln_error(),
+               "in%2[0-9]_take[%20[^]]] is outside the %20s elements of %*[^,]%31[^.]", slot, index,
+               length, position) >= 3)
+        kl_caret_set_error("expression", tree->text,
+                           tree->nodes[launch->inputs[strtol(slot, NULL, 10)].frame].offset,
+                           "the index %s is outside the %s elements that take picks from%s", index,
+                           length, position);
+}
+
 static kiln_status launch_into(evaluation *run, const kl_expr_launch *launch, kiln_arg out) {
     const kl_node *node = &run->tree->nodes[launch->node];
     const kl_operand_value *value = &run->values[launch->node];
@@ -214,7 +227,7 @@ static kiln_status launch_into(evaluation *run, const kl_expr_launch *launch, ki
     request.fills_outputs = true;
     kiln_status status = launch->kernel->kind->execute(launch->kernel, &request);
     if (status == KILN_ERROR_BOUNDS)
-        return kl_fail(status, "an index of take is out of range: %s", kiln_error());
+        blame_take(run->tree, launch);
     return status;
 }
 

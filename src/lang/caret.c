@@ -95,14 +95,20 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
 const char *kl_nearest_name(const char *name, size_t length, const char *const *known,
                             size_t count) {
     const char *nearest = NULL;
-    size_t to_beat = (length + 1) / 3 + 1;
+    size_t to_beat = (length + 1) / 3 + 1, most_shared = 0;
     for (size_t k = 0; k < count && length <= LONGEST_NAME; k++) {
         size_t known_length = strlen(known[k]);
         if (known_length > LONGEST_NAME)
             continue;
         size_t distance = edit_distance(name, length, known[k], known_length);
-        if (distance < to_beat) {
+        /* Of equally near names, the one that starts most alike: sinn is sin, not sign. */
+        size_t shared = 0;
+        while (shared < length && name[shared] == known[k][shared])
+            shared++;
+        shared += shared == known_length;
+        if (distance < to_beat || (nearest && distance == to_beat && shared > most_shared)) {
             to_beat = distance;
+            most_shared = shared;
             nearest = known[k];
         }
     }

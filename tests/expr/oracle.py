@@ -142,5 +142,6 @@ def differences(got, wanted, ulps, slack=0):
 
 def assert_like_numpy(text, ulps=0, **values):
     got, wanted = Expression(text, values).run(), by_numpy(text, values)
-    assert (got.dtype, got.shape) == (wanted.dtype, wanted.shape), f"{text}: {got!r}, not {wanted!r}"
-    assert not differences(got, wanted, ulps).any(), f"{text}: {got!r}, not {wanted!r}"
+    message = f"{text} is {got!r}, not {wanted!r}"
+    assert (got.dtype, got.shape) == (wanted.dtype, wanted.shape), message
+    assert not differences(got, wanted, ulps).any(), message

@@ -63,9 +63,23 @@ static void a_repeated_call_allocates_nothing(void **state) {
     check_repeat(SCAN("T *x", "T", "x[i]", "a + b", "0", ), KILN_ARGS(x, z));
 }
 
+static void a_repeated_expression_allocates_nothing(void **state) {
+    (void)state;
+    const char *const texts[] = {"a*x + x", "cumsum(a * x, axis=0)", "a * x @ x",
+                                 "(((((x + 1)*x + 2)*x + 3)*x + 4)*x + 5)*x + take(x, 6)*a"};
+    kiln_array *x = ZEROS(KILN_FLOAT32, 50, 50);
+    kiln_array *z = ZEROS(KILN_FLOAT32, 50, 50);
+    for (size_t k = 0; k < COUNT(texts); k++) {
+        kiln_kernel *kernel;
+        assert_ok(kiln_expression("a, x", texts[k], NULL, &kernel));
+        check_repeat(keep_kernel(kernel), KILN_ARGS(2, x, z));
+    }
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_repeated_call_allocates_nothing),
+        cmocka_unit_test(a_repeated_expression_allocates_nothing),
     };
     return run_suite(tests, argc, argv);
 }
