@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#pragma weak kiln_expression
-
 typedef struct recipe {
     const char *name, *signature, *operation, *expression;
     const char *type, *map, *reduce, *scan, *neutral;
@@ -48,8 +46,6 @@ static kiln_status make(const recipe *r, kiln_kernel **kernel) {
                                          .post = r->post};
     if (r->operation)
         return kiln_elementwise(r->signature, r->operation, &options, kernel);
-    if (r->expression && !kiln_expression)
-        return kiln_elementwise("this kind of kernel is not linked", "", NULL, kernel);
     if (r->reduce)
         return kiln_reduction(r->signature, r->type, r->map, r->reduce, r->neutral, &options,
                               kernel);

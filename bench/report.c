@@ -29,10 +29,21 @@ void bench_report(const bench_case *subject, const char *contestant, double *mic
     (void)fflush(stdout);
 }
 
+void bench_report_count(const bench_case *subject, const char *contestant, uint64_t count) {
+    print_subject(subject, contestant);
+    printf("%9" PRIu64 " 0 0 ok\n", count);
+    (void)fflush(stdout);
+}
+
+void bench_note(const char *key, const char *text) {
+    printf("# %s: %s\n", key, text);
+    (void)fflush(stdout);
+}
+
 void bench_report_failure(const bench_case *subject, const char *contestant, const char *reason) {
     size_t first_line = strcspn(reason, "\n");
     print_subject(subject, contestant);
-    printf("nan nan nan failed: %.*s\n", (int)first_line, reason);
+    printf("0 0 0 failed: %.*s\n", (int)first_line, reason);
     (void)fflush(stdout);
     if (reason[first_line])
         (void)fprintf(stderr, "%s\n", reason + first_line + 1);

@@ -44,7 +44,7 @@ void cub_maxu8(const Device &device, const Operands &at) {
 
 void cub_argmax(const Device &device, const Operands &at) {
     size_t room = device.scratch_bytes;
-    require(cub::DeviceReduce::ArgMax(device.scratch, room, (float *)at.x, (float *)at.z,
-                                      (int64_t *)(at.z + argmax_index_offset), at.n,
+    require(cub::DeviceReduce::ArgMax(device.scratch, room, (float *)at.x,
+                                      (float *)(at.z + argmax_value_offset), (int64_t *)at.z, at.n,
                                       device.stream));
 }

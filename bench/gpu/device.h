@@ -26,9 +26,13 @@ struct Device {
     size_t scratch_bytes;
 };
 
+Device open_device(cudaStream_t stream);
+// Makes `memory.n` at least that.
+void reserve(Device &device, int64_t elements);
+
 constexpr float axpy_factor = 2.5F;
-// Where argmax stores its index, in bytes after its value.
-constexpr int argmax_index_offset = 8;
+// Where kiln and CUB store the largest value, in bytes after its index. Other peers store none.
+constexpr int argmax_value_offset = 8;
 
 inline void require(cudaError_t error) {
     if (error != cudaSuccess)

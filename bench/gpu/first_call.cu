@@ -1,4 +1,4 @@
-// Each sample makes a new kernel on a new queue. NVRTC is loaded beforehand, for both sides.
+// Each sample makes a new kernel on a new queue, which is open before the clock starts.
 #include "race.h"
 #include "sections.h"
 
@@ -9,7 +9,6 @@
 namespace {
 
 constexpr int cold_rounds = 3;
-constexpr int warm_rounds = 7;
 
 // The library that kiln has loaded, so that both use the same compiler.
 template <class Function> Function nvrtc_function(const char *name) {
@@ -65,7 +64,14 @@ FirstCall first_call(const Device &device, const Workload &workload, const Opera
 
 } // namespace
 
-void measure_first_call(const Device &device, const Workload &workload, int64_t n, bool peers) {
+void measure_start(const Device &device, const Workload &workload, int64_t n) {
+    FirstCall call = first_call(device, workload, workload.prepare(device, n, 1)[0], 0);
+    const bench_case subject{call.counters.compiles ? "start-cold" : "start-warm", workload.name, n,
+                             0};
+    bench_report(&subject, "kiln", &call.microseconds, 1);
+}
+
+void measure_cold(const Device &device, const Workload &workload, int64_t n, bool peers) {
     const Operands at = workload.prepare(device, n, 1)[0];
     auto cold = [&] {
         FirstCall call = first_call(device, workload, at, KILN_QUEUE_NO_DISK_CACHE);
@@ -73,14 +79,6 @@ void measure_first_call(const Device &device, const Workload &workload, int64_t 
             throw std::runtime_error("the cache was not cold");
         return call.microseconds;
     };
-    auto warm = [&] {
-        FirstCall call = first_call(device, workload, at, 0);
-        if (call.counters.compiles || !call.counters.disk_hits)
-            throw std::runtime_error("the kernel did not come from the disk cache");
-        return call.microseconds;
-    };
-    auto fill_disk_cache = [&] { first_call(device, workload, at, 0); };
-    race({"warm", workload.name, n, 0}, {{"kiln", fill_disk_cache, warm}}, warm_rounds);
 
     // The first compile of a process also loads and starts the compiler.
     static bool started = false;

@@ -6,6 +6,8 @@ namespace {
 
 constexpr double element_tolerance = 1e-6;
 constexpr double sum_tolerance = 1e-5;
+// Wide enough for a peer that adds 16384 floats one after another.
+constexpr double line_tolerance = 5e-5;
 constexpr double half_tolerance = 1e-3;
 constexpr uint8_t planted_byte = 250;
 constexpr float planted_float = 2;
@@ -73,7 +75,7 @@ bool sums_are_right(const Device &device, const Operands &at, int64_t length, in
                double wanted = 0;
                for (int64_t j = 0; j < length; j++)
                    wanted += x[k * pitch + j * step];
-               return differs(z[k], wanted, sum_tolerance * wanted);
+               return differs(z[k], wanted, line_tolerance * wanted);
            });
 }
 
@@ -194,8 +196,7 @@ bool maxu8_is_right(const Device &device, const Operands &at) {
 }
 
 bool argmax_is_right(const Device &device, const Operands &at) {
-    return fetch<float>(device, at.z) == planted_float &&
-           fetch<int64_t>(device, at.z + argmax_index_offset) == planted_index(at);
+    return fetch<int64_t>(device, at.z) == planted_index(at);
 }
 
 bool rows256_is_right(const Device &device, const Operands &at) {

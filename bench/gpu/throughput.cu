@@ -1,5 +1,6 @@
 #include "race.h"
 #include "sections.h"
+#include "stopwatch.h"
 
 #include <algorithm>
 
@@ -10,36 +11,15 @@ constexpr int rounds = 11;
 // Runs the work on one set of operands.
 using Step = std::function<void(size_t set)>;
 
-class Stopwatch {
-  public:
-    Stopwatch(const Device &device, size_t sets)
-        : stream_(device.stream), sets_(sets), calls_(std::max<size_t>(sets, 4)) {
-        require(cudaEventCreate(&start_));
-        require(cudaEventCreate(&stop_));
-    }
-    Stopwatch(const Stopwatch &) = delete;
-    ~Stopwatch() {
-        cudaEventDestroy(start_);
-        cudaEventDestroy(stop_);
-    }
-
-    double time(const Step &step) const {
-        step(sets_ - 1); // keeps the device busy while the first timed call is issued
-        require(cudaEventRecord(start_, stream_));
-        for (size_t call = 0; call < calls_; call++)
-            step(call % sets_);
-        require(cudaEventRecord(stop_, stream_));
-        require(cudaEventSynchronize(stop_));
-        float milliseconds;
-        require(cudaEventElapsedTime(&milliseconds, start_, stop_));
-        return 1e3 * milliseconds / calls_;
-    }
-
-  private:
-    cudaStream_t stream_;
-    size_t sets_, calls_;
-    cudaEvent_t start_, stop_;
-};
+void report_scratch(const Queue &queue, const Workload &workload, int64_t n) {
+    kiln_counters counters{sizeof counters};
+    require(kiln_queue_counters(queue.get(), &counters));
+    if (!counters.scratch_bytes)
+        return;
+    const bench_case subject{"scratch", workload.name, n, 0};
+    bench_report_count(&subject, "kiln", counters.scratch_bytes);
+    bench_report_count(&subject, "input", n * workload.element_bytes);
+}
 
 } // namespace
 
@@ -48,10 +28,22 @@ int64_t operand_sets(int64_t n) {
     return std::clamp<int64_t>((int64_t{1} << 28) / n, 1, 256);
 }
 
+// Few enough for the driver to queue them all.
+int64_t batch_calls(int64_t n) {
+    return std::clamp<int64_t>(operand_sets(n), 8, 64);
+}
+
 void measure_throughput(const Device &device, const Workload &workload, int64_t n, bool peers) {
     const bench_case subject{"throughput", workload.name, n, workload.traffic * n};
     const std::vector<Operands> sets = workload.prepare(device, n, operand_sets(n));
-    const Stopwatch stopwatch(device, sets.size());
+    const Stopwatch stopwatch(device.stream);
+    size_t turn = 0;
+    auto time = [&, batch = batch_calls(n)](const Step &step) {
+        stopwatch.start();
+        for (int64_t call = 0; call < batch; call++)
+            step(turn++ % sets.size());
+        return stopwatch.stop() / batch;
+    };
     const Queue queue = wrap_stream(device);
     std::vector<Call> calls;
     for (const Operands &at : sets)
@@ -64,7 +56,7 @@ void measure_throughput(const Device &device, const Workload &workload, int64_t 
             step(0);
             workload.check(device, sets[0]);
         };
-        contestants.push_back({name, qualify, [&, step] { return stopwatch.time(step); }});
+        contestants.push_back({name, qualify, [&, step] { return time(step); }});
     };
     Kernel strings{nullptr, kiln_kernel_free}, expression{nullptr, kiln_kernel_free};
     auto through_kiln = [&](Kernel *kernel, const char *name) {
@@ -87,6 +79,7 @@ void measure_throughput(const Device &device, const Workload &workload, int64_t 
     if (peers && workload.cub)
         enter("cub", [&](size_t set) { workload.cub(device, sets[set]); });
     if (peers)
-        contestants.push_back({"copy", [&] { copy(0); }, [&] { return stopwatch.time(copy); }});
+        contestants.push_back({"copy", [&] { copy(0); }, [&] { return time(copy); }});
     race(subject, contestants, rounds);
+    report_scratch(queue, workload, n);
 }

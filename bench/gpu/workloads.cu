@@ -118,8 +118,8 @@ void vdot(Call &call, const Operands &at) {
 }
 
 void argmax(Call &call, const Operands &at) {
-    whole<f32>(call, at);
-    call.array(KILN_INT64, at.z + argmax_index_offset, {});
+    call.array(f32, at.x, {at.n}).array(f32, at.z + argmax_value_offset, {});
+    call.array(KILN_INT64, at.z, {});
 }
 
 void columns(Call &call, const Operands &at) {

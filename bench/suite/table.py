@@ -1,0 +1,131 @@
+"""The results as Markdown that also reads well in a terminal, with the verdicts last."""
+import textwrap
+
+from .results import Case, Field, Measurement, Results, size_name
+from .targets import Target, Verdict, judge
+
+WORST_CLIFFS = 8
+
+# Each section's title, and what its figures include.
+SECTIONS = {
+    "throughput": (
+        "Throughput, GB/s",
+        "Device time alone: the stream is held until a batch of calls is queued, so nobody pays "
+        "for host code, C or Python. Everyone has the same inputs, check and stopwatch. Calls take "
+        "turns on up to 256 sets of operands, to stay out of the L2 cache. Each input counts as "
+        "read once and each output as written once; `copy` moves that many bytes."),
+    "latency": (
+        "Latency, microseconds",
+        "Wall-clock time of one call among 1000, host code included: C for kiln (with its argument "
+        "checks), CUB and the driver, Python for the others."),
+    "cold": (
+        "First call with nothing cached, microseconds",
+        "Wall-clock time from the strings to the finished result, with the compiler loaded. "
+        "`nvrtc` only compiles an empty kernel."),
+    "start-cold": (
+        "First call of a process with an empty disk cache, microseconds",
+        "Wall-clock time from the strings to the finished result, once the stream is open and the "
+        "arrays are there."),
+    "start-warm": (
+        "First call of a process with a warm disk cache, microseconds",
+        "The same in later processes, of which this is the median."),
+    "cpu": (
+        "CPU back end, GB/s",
+        "Wall-clock time on all cores, beside a loop built with `-O3 -march=native -fopenmp`. Both "
+        "are called through ctypes, whose microseconds are lost in a call of milliseconds."),
+    "cliffs": (
+        "No cliffs, GB/s",
+        "Device time alone, as for throughput, beside PyTorch's eager kernels. Each case is then "
+        "run on five other lengths, and the kernels that those need are counted."),
+}
+RATES = ("throughput", "cpu", "cliffs")
+
+
+def grid(rows: list[list[str]], left: tuple[int, ...] = (0,)) -> str:
+    widths = [max(3, *map(len, column)) for column in zip(*rows)]
+    rule = ["-" * width if k in left else "-" * (width - 1) + ":" for k, width in enumerate(widths)]
+    return "\n".join(
+        "| " + " | ".join(cell.ljust(widths[k]) if k in left else cell.rjust(widths[k])
+                          for k, cell in enumerate(row)) + " |"
+        for row in (rows[0], rule, *rows[1:]))
+
+
+def figure(one: Measurement | None) -> str:
+    if one is None or one.failure:
+        return "failed" if one else ""
+    value = one.gigabytes_per_second if one.section in RATES else one.value
+    return f"{value:.{0 if value >= 100 else 1 if value >= 10 else 2}f}"
+
+
+def ratio_text(verdict: Verdict) -> str:
+    if verdict.ratio is None:
+        return "failed"
+    return f"{verdict.ratio:.{3 if verdict.target.bound else 0}f}"
+
+
+def outcome(met: bool) -> str:
+    return "met" if met else "short"
+
+
+def detail(cases: dict[Case, Field], verdicts: list[Verdict]) -> str:
+    contestants = sorted({name for field in cases.values() for name in field},
+                         key=lambda name: (not name.startswith("kiln"), name == "copy", name))
+    cells = {(verdict.case, verdict.target.label): f"{ratio_text(verdict)} {outcome(verdict.met())}"
+             for verdict in verdicts if verdict.case in cases}
+    labels = list(dict.fromkeys(label for _, label in cells))
+    heading = f"{size_name(next(iter(cases)).elements)} elements"
+    return grid([[heading, *contestants, *(f"over {label}" for label in labels)],
+                 *([case.workload, *(figure(field.get(name)) for name in contestants),
+                    *(cells.get((case, label), "") for label in labels)]
+                   for case, field in cases.items())])
+
+
+def details(cases: dict[Case, Field], verdicts: list[Verdict]) -> list[str]:
+    blocks = []
+    for section, (title, includes) in SECTIONS.items():
+        sizes = sorted({case.elements for case in cases if case.section == section and
+                        case.elements})
+        if sizes:
+            blocks += [f"## {title}", textwrap.fill(includes, 100)]
+        blocks += [detail({case: field for case, field in cases.items()
+                           if (case.section, case.elements) == (section, size)}, verdicts)
+                   for size in sizes]
+    return blocks
+
+
+def worst_cliffs(verdicts: list[Verdict]) -> list[str]:
+    timed = sorted((one for one in verdicts if one.case.section == "cliffs"), key=Verdict.margin)
+    recompiled = [one for one in verdicts if one.case.section == "compiles" and not one.met()]
+    rows = [[one.case.workload, one.target.label, ratio_text(one), one.target.aim(),
+             outcome(one.met())] for one in timed[:WORST_CLIFFS] + recompiled]
+    return ["## The worst cliffs",
+            grid([["case", "against", "ratio", "target", ""], *rows], (0, 1, 4))] if rows else []
+
+
+def failures(results: Results) -> list[str]:
+    lines = [f"- {one.section} {one.workload} {size_name(one.elements)}, {one.contestant}: "
+             f"{one.failure}" for one in results.failures()]
+    return ["## Failures", "\n".join(lines)] if lines else []
+
+
+def summary(judged: dict[Target, list[Verdict]]) -> list[str]:
+    rows = [["what", "target", "worst", "in", "met", ""]]
+    for target, verdicts in judged.items():
+        if verdicts:
+            worst = min(verdicts, key=Verdict.margin)
+            rows.append([target.what, target.aim(), ratio_text(worst),
+                         f"{worst.case.workload}, {size_name(worst.case.elements)}",
+                         f"{sum(map(Verdict.met, verdicts))} of {len(verdicts)}",
+                         outcome(worst.met())])
+    unmeasured = len(judged) + 1 - len(rows)
+    return ["## Targets", grid(rows, (0, 3, 5)),
+            *([f"Not measured in this run: {unmeasured} of the {len(judged)} targets."]
+              if unmeasured else [])]
+
+
+def render(results: Results) -> str:
+    judged = judge(results)
+    verdicts = [verdict for group in judged.values() for verdict in group]
+    notes = "\n".join(f"- {key}: {text}" for key, text in results.notes.items())
+    return "\n\n".join(["# kiln's benchmark", notes, *details(results.cases(), verdicts),
+                        *worst_cliffs(verdicts), *failures(results), *summary(judged)]) + "\n"

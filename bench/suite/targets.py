@@ -1,0 +1,148 @@
+"""What kiln aims for, and whether a run got there."""
+import statistics
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from .results import FULL_SIZE, Case, Field, Results
+
+# Gives None where there is nothing to compare with.
+Ratio = Callable[[Field], float | None]
+
+
+@dataclass(frozen=True)
+class Target:
+    what: str
+    label: str  # heads its column
+    section: str
+    ratio: Ratio
+    bound: float
+    at_most: bool = False
+    applies: Callable[[Case], bool] = lambda case: True
+    subject: str = "kiln"
+
+    def aim(self) -> str:
+        return f"{'<=' if self.at_most else '>='} {self.bound:g}"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    target: Target
+    case: Case
+    ratio: float | None  # None where kiln failed
+
+    def margin(self) -> float:
+        """Negative when short."""
+        if self.ratio is None:
+            return float("-inf")
+        excess = (self.ratio - self.target.bound) / (self.target.bound or 1)
+        return -excess if self.target.at_most else excess
+
+    def met(self) -> bool:
+        return self.margin() >= 0
+
+    def record(self) -> dict[str, Any]:
+        return {"target": self.target.what, "aim": self.target.aim(), **self.case._asdict(),
+                "ratio": None if self.ratio is None else round(self.ratio, 4), "met": self.met()}
+
+
+def is_peer(contestant: str) -> bool:
+    return contestant != "copy" and not contestant.startswith("kiln")
+
+
+def speed_over_best_peer(field: Field) -> float | None:
+    times = [one.value for name, one in field.items() if is_peer(name)]
+    return min(times) / field["kiln"].value if times else None
+
+
+def quotient(above: str, below: str) -> Ratio:
+    return lambda field: (field[above].value / field[below].value
+                          if above in field and below in field else None)
+
+
+def share_of_scratch_allowed(field: Field) -> float | None:
+    allowed = max(field["input"].value / 100, 1 << 20) if "input" in field else None
+    return allowed and field["kiln"].value / allowed
+
+
+def kiln_count(field: Field) -> float:
+    return field["kiln"].value
+
+
+def among(*workloads: str) -> Callable[[Case], bool]:
+    return lambda case: case.workload in workloads
+
+
+def full_size(*workloads: str) -> Callable[[Case], bool]:
+    return lambda case: case.elements == FULL_SIZE and (not workloads or case.workload in workloads)
+
+
+BEST_PEER = Target("2^28 elements: speed over the best peer's", "best peer", "throughput",
+                   speed_over_best_peer, 0.98, applies=full_size())
+MEAN = Target("2^28 elements: the geometric mean of those", "", "", speed_over_best_peer, 1)
+
+
+def targets(results: Results) -> list[Target]:
+    has_dependent_launch = int(results.notes.get("architecture", 0)) >= 90
+    return [
+        BEST_PEER,
+        MEAN,
+        Target("maxu8, cumsum: speed over CUB's", "CUB", "throughput", quotient("cub", "kiln"), 1.1,
+               applies=full_size("maxu8", "cumsum")),
+        Target("bias, row and column sums: speed over a copy's", "copy", "throughput",
+               quotient("copy", "kiln"), 0.95,
+               applies=full_size("bias", "rows256", "rows4", "cols")),
+        Target("expressions: speed over the strings'", "strings", "throughput",
+               quotient("kiln", "kiln-expr"), 0.98, applies=full_size("axpy", "vdot"),
+               subject="kiln-expr"),
+        Target("other sizes: speed over the best peer's", "best peer", "throughput",
+               speed_over_best_peer, 0.97, applies=lambda case: case.elements != FULL_SIZE),
+        Target("launch: time over cuLaunchKernel's", "driver", "latency",
+               quotient("kiln", "driver"), 0.9 if has_dependent_launch else 1.1, True,
+               among("launch")),
+        Target("sum to the host: time over CUB's and a copy's", "CUB", "latency",
+               quotient("kiln", "cub"), 0.7, True, among("sum-to-host")),
+        Target("cold first call, axpy: time over an empty kernel's", "NVRTC", "cold",
+               quotient("kiln", "nvrtc"), 2, True, among("axpy")),
+        Target("cold first call, the others", "NVRTC", "cold", quotient("kiln", "nvrtc"), 5, True,
+               lambda case: case.workload != "axpy"),
+        Target("warm first call: time over CuPy's", "CuPy", "start-warm", quotient("kiln", "cupy"),
+               0.1, True),
+        Target("scratch memory over 1% of the input or 1 MiB", "allowed", "scratch",
+               share_of_scratch_allowed, 1, True),
+        Target("CPU: speed over a hand loop's", "hand", "cpu", quotient("hand", "kiln"), 0.9),
+        Target("CPU: threads woken for 1024 elements", "threads", "threads", kiln_count, 0, True),
+        Target("cliffs: speed over PyTorch eager's", "PyTorch", "cliffs", quotient("torch", "kiln"),
+               0.9),
+        Target("cliffs, dense: speed over a copy's", "copy", "cliffs", quotient("copy", "kiln"),
+               0.7),
+        Target("cliffs: compiles for new lengths", "compiles", "compiles", kiln_count, 0, True),
+    ]
+
+
+def verdicts_on(target: Target, cases: dict[Case, Field]) -> list[Verdict]:
+    verdicts = []
+    for case, field in cases.items():
+        if case.section != target.section or not target.applies(case):
+            continue
+        sound = {name: one for name, one in field.items() if not one.failure}
+        if target.subject not in sound:
+            verdicts.append(Verdict(target, case, None))
+        elif (ratio := target.ratio(sound)) is not None:
+            verdicts.append(Verdict(target, case, ratio))
+    return verdicts
+
+
+def mean_of(verdicts: list[Verdict]) -> list[Verdict]:
+    ratios = [verdict.ratio for verdict in verdicts if verdict.ratio]
+    case = Case("mean", f"{len(verdicts)} workloads", FULL_SIZE)
+    mean = statistics.geometric_mean(ratios) if ratios and len(ratios) == len(verdicts) else None
+    return [Verdict(MEAN, case, mean)] if verdicts else []
+
+
+def judge(results: Results) -> dict[Target, list[Verdict]]:
+    """A target that the run did not measure has no verdicts."""
+    cases = results.cases()
+    judged = {target: verdicts_on(target, cases) for target in targets(results)}
+    judged[MEAN] = mean_of(judged[BEST_PEER])
+    return judged

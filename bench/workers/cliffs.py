@@ -1,0 +1,114 @@
+"""Runs the awkward cases beside PyTorch's eager kernels and a device copy."""
+import argparse
+import contextlib
+import math
+from collections.abc import Callable
+from ctypes import c_void_p
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from .cliff_cases import CASES, Job, Tensor, array
+from .harness import Harness
+from .kiln import Queue, View
+from .race import Contestant, Stopwatch, race
+from .report import Subject, note
+
+BATCH = 8
+# The other lengths that a case is tried on, as fractions of the timed one.
+OTHER_LENGTHS = (0.9, 0.71, 0.5, 0.13, 0.017)
+# Relative. A sum's is wide enough for floats that are added one after another.
+TOLERANCES = {"elementwise": 1e-6, "reduction": 1e-4, "scan": 1e-4}
+
+
+def view_of(tensor: Tensor, reverse: bool = False) -> View:
+    address, strides = tensor.data_ptr(), list(tensor.stride())
+    if reverse:
+        address += (tensor.shape[-1] - 1) * strides[-1] * tensor.element_size()
+        strides[-1] *= -1
+    return View(str(tensor.dtype).removeprefix("torch."), address, tensor.shape, strides)
+
+
+def bind(queue: Queue, kernel: c_void_p,
+         job: Job) -> contextlib.AbstractContextManager[Callable[[], None]]:
+    views = [view_of(tensor, job.reverse) for tensor in job.inputs]
+    return queue.bind(kernel, [*views, view_of(job.output)], job.axis)
+
+
+def checked(name: str, job: Job, wanted: Tensor, step: Callable[[], Any]) -> Contestant:
+    """`step` fills the job's output, or returns a new one."""
+    def qualify() -> None:
+        is_float = job.output.is_floating_point()
+        job.output.copy_(wanted * math.nan if is_float else wanted == 0)
+        result = step()
+        error = ((job.output if result is None else result).double() - wanted).abs_()
+        if not (error <= wanted * (TOLERANCES[job.strings[0]] if is_float else 0)).all():
+            raise RuntimeError("the result is wrong")
+
+    return Contestant(name, step, qualify)
+
+
+def count_new_kernels(queue: Queue, kernel: c_void_p, name: str, elements: int) -> int:
+    before = queue.counters()
+    for fraction in OTHER_LENGTHS:
+        job = CASES[name](int(elements * fraction))
+        with bind(queue, kernel, job) as call:
+            call()
+    after = queue.counters()
+    return int(after.compiles + after.disk_hits - before.compiles - before.disk_hits)
+
+
+def measure(queue: Queue, stopwatch: Stopwatch, name: str, elements: int) -> None:
+    job = CASES[name](elements)
+    input_bytes = sum(tensor.nbytes for tensor in job.inputs)
+    subject = Subject("cliffs", name, elements, input_bytes + job.output.nbytes)
+    wanted = job.eager(*(tensor.double() for tensor in job.inputs), out=None).double()
+    source, target = (array(int(subject.traffic) // 8) for _ in range(2))
+
+    def copy() -> None:
+        target.copy_(source)
+
+    with queue.kernel(*job.strings) as kernel:
+        with bind(queue, kernel, job) as call:
+            race(subject,
+                 [checked("kiln", job, wanted, call),
+                  checked("torch", job, wanted, lambda: job.eager(*job.inputs, out=job.output)),
+                  *([Contestant("copy", copy, copy)] if job.dense else [])], stopwatch, BATCH)
+        if scratch := queue.counters().scratch_bytes:
+            replace(subject, section="scratch").count("kiln", scratch)
+            replace(subject, section="scratch").count("input", input_bytes)
+        replace(subject, section="compiles").count(
+            "kiln", count_new_kernels(queue, kernel, name, elements))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path)
+    parser.add_argument("--after", help="leave out the cases up to this one")
+    parser.add_argument("--only", nargs="+", default=[""], help="the starts of cases' names")
+    parser.add_argument("--elements", type=int, default=1 << 26)
+    options = parser.parse_args()
+    names = list(CASES)
+    names = names[names.index(options.after) + 1:] if options.after else names
+
+    torch.set_default_device("cuda")
+    torch.manual_seed(0)
+    stream = torch.cuda.Stream()
+    torch.cuda.set_stream(stream)
+    harness = Harness(options.build, stream.cuda_stream)
+    note("card", torch.cuda.get_device_name())
+    note("torch", torch.__version__)
+    for name in names:
+        if name.startswith(tuple(options.only)):
+            note("case", name)
+            with (Subject("cliffs", name, options.elements).attempt("kiln"),
+                  contextlib.closing(Queue(options.build, stream.cuda_stream)) as queue):
+                measure(queue, harness, name, options.elements)
+            harness.wait()
+    note("finished", "yes")
+
+
+if __name__ == "__main__":
+    main()

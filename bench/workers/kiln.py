@@ -1,0 +1,103 @@
+"""As much of kiln.h as the workers need."""
+import contextlib
+import ctypes
+from collections.abc import Callable, Iterator, Sequence
+from ctypes import byref, c_double, c_int64, c_size_t, c_uint32, c_uint64, c_void_p
+from dataclasses import dataclass
+from pathlib import Path
+
+ARG_ARRAY = 1
+ARG_REAL = 5
+
+
+class Value(ctypes.Union):
+    _fields_ = [("array", c_void_p), ("parts", c_double * 2)]
+
+
+class Arg(ctypes.Structure):
+    _fields_ = [("kind", c_uint32), ("dtype", c_uint32), ("value", Value)]
+
+
+class CallOptions(ctypes.Structure):
+    _fields_ = [("size", c_size_t), ("flags", c_uint64), ("ndim", c_int64), ("shape", c_void_p),
+                ("axis_count", c_int64), ("axes", ctypes.POINTER(c_int64)), ("range", c_void_p),
+                ("grid", c_int64 * 3), ("block", c_int64 * 3), ("shared_bytes", c_int64)]
+
+
+class Counters(ctypes.Structure):
+    _fields_ = [(name, c_uint64) for name in ("size", "launches", "memory_hits", "disk_hits",
+                                              "compiles", "compile_nanoseconds", "scratch_bytes")]
+
+
+@dataclass(frozen=True)
+class View:
+    dtype: str
+    address: int
+    shape: Sequence[int]
+    strides: Sequence[int]  # in elements
+
+
+class Queue:
+    """Wraps a CUDA stream; with none, opens the CPU."""
+
+    def __init__(self, build: Path, stream: int | None = None) -> None:
+        self._library = ctypes.CDLL(str(build / "libkiln.so"))
+        self._library.kiln_error.restype = ctypes.c_char_p
+        self._queue = (self._make("queue_open", b"cpu", None) if stream is None else
+                       self._make("queue_wrap", c_void_p(stream), None))
+
+    def close(self) -> None:
+        self._library.kiln_queue_close(self._queue)
+
+    def counters(self) -> Counters:
+        counters = Counters(size=ctypes.sizeof(Counters))
+        self._call("queue_counters", self._queue, byref(counters))
+        return counters
+
+    @contextlib.contextmanager
+    def kernel(self, kind: str, *strings: str) -> Iterator[c_void_p]:
+        """`kind` is "elementwise", "reduction" or "scan"."""
+        kernel = self._make(kind, *(text.encode() for text in strings), None)
+        try:
+            yield kernel
+        finally:
+            self._library.kiln_kernel_free(kernel)
+
+    @contextlib.contextmanager
+    def bind(self, kernel: c_void_p, operands: Sequence[View | float],
+             axis: int | None) -> Iterator[Callable[[], None]]:
+        """Gives a function that makes the call."""
+        args = (Arg * len(operands))()
+        options = CallOptions(size=ctypes.sizeof(CallOptions))
+        if axis is not None:
+            options.axis_count, options.axes = 1, ctypes.pointer(c_int64(axis))
+        with contextlib.ExitStack() as arrays:
+            for arg, operand in zip(args, operands):
+                if isinstance(operand, View):
+                    array = self._borrow(operand)
+                    arrays.callback(self._library.kiln_array_free, array)
+                    arg.kind, arg.value.array = ARG_ARRAY, array
+                else:
+                    arg.kind, arg.dtype = ARG_REAL, self._dtype("float64")
+                    arg.value.parts[0] = operand
+            arguments = (self._queue, kernel, byref(options), c_size_t(len(args)), args)
+            yield lambda: self._call("run", *arguments)
+
+    def _dtype(self, name: str) -> c_uint32:
+        dtype = c_uint32()
+        self._call("dtype_parse", name.encode(), byref(dtype))
+        return dtype
+
+    def _borrow(self, view: View) -> c_void_p:
+        lengths = c_int64 * len(view.shape)
+        return self._make("array_borrow", self._queue, self._dtype(view.dtype), len(view.shape),
+                          lengths(*view.shape), lengths(*view.strides), c_void_p(view.address))
+
+    def _make(self, name: str, *arguments: object) -> c_void_p:
+        handle = c_void_p()
+        self._call(name, *arguments, byref(handle))
+        return handle
+
+    def _call(self, name: str, *arguments: object) -> None:
+        if getattr(self._library, "kiln_" + name)(*arguments):
+            raise RuntimeError(self._library.kiln_error().decode())
