@@ -8,9 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#pragma weak kiln_expression
-#pragma weak kiln_raw
-
 enum { MOST_SOURCE_BYTES = 1 << 20 };
 
 bool is_result_of_expression(const command *line, const binding *given) {
@@ -87,9 +84,6 @@ void make_kernel(job *work) {
                                          .outputs = text[OPT_OUTPUTS],
                                          .post = text[OPT_POST],
                                          .segment = text[OPT_SEGMENT]};
-    const bool linked[] = {true, true, true, kiln_expression, kiln_raw};
-    if (!linked[line->which])
-        refuse("this kind of kernel is not linked");
     const char *signature = line->operands[0];
     if (line->which == MAP)
         require(kiln_elementwise(signature, line->operands[1], &options, &work->kernel));
