@@ -1,2 +1,3 @@
+subdir('basics')
 subdir('embedding')
 subdir('programs')
