@@ -1,5 +1,5 @@
-template_files = files('common/closing.cu', 'common/facts.cu', 'common/opening.cu',
-  'common/preamble.cu', 'common/prelude.cu')
+template_files = files('common/closing.cu', 'common/cpu_faults.cu', 'common/facts.cu',
+  'common/opening.cu', 'common/preamble.cu', 'common/prelude.cu')
 subdir('prelude')
 subdir('kernels')
 subdir('expr')

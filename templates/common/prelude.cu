@@ -12,6 +12,10 @@
     %include ${path}
 
 %end
+%if cpu
+    %include common/cpu_faults.cu
+
+%end
 %for hidden_names
 #undef ${name}
 %end

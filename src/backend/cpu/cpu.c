@@ -76,8 +76,7 @@ static kiln_status variable(kl_backend *backend, kl_module *module, size_t index
 }
 
 static kiln_status launch(kl_backend *backend, kl_module *module, const kl_launch *work) {
-    kl_pool_run(((kl_cpu_module *)module)->entry, work, backend->device.processors);
-    return KILN_OK;
+    return kl_pool_run(((kl_cpu_module *)module)->entry, work, backend->device.processors);
 }
 
 static const kl_backend_table table = {

@@ -7,6 +7,8 @@ const char *const kl_cpu_flags[] = {
     /* Arithmetic and aliasing as kernels written for a GPU expect them. */
     "-fno-math-errno", "-fno-trapping-math", "-ffp-contract=fast", "-fwrapv",
     "-fno-strict-aliasing", "-Wno-narrowing",
+    /* These would end the process; templates/common/cpu_faults.cu makes errors of them. */
+    "-fsanitize=integer-divide-by-zero,return", "-fno-sanitize-recover=all",
     /* Nothing that needs the C++ library. */
     "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", "-nodefaultlibs",
     /* Columns in messages count characters. */

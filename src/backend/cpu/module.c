@@ -1,5 +1,6 @@
 #include "backend/cpu/module.h"
 
+#include "backend/cpu/pool.h"
 #include "cache/files.h"
 
 #include <dlfcn.h>
@@ -53,6 +54,9 @@ static kiln_status find_symbols(kl_cpu_module *module, char *lines) {
         module->symbols[module->symbol_count++] = address;
     }
     module->entry = (kl_cpu_entry *)module->symbols[0];
+    void (**on_fault)(const char *, const char *) = dlsym(module->library, "kiln_fault");
+    if (on_fault)
+        *on_fault = kl_pool_fault;
     return KILN_OK;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fenv.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdatomic.h>
 
@@ -12,9 +13,16 @@ enum {
     RUNS_PER_THREAD = 8
 };
 
+/* The first one of a launch. */
+typedef struct fault {
+    atomic_bool happened;
+    const char *what, *detail;
+} fault;
+
 typedef struct phase {
     kl_cpu_entry *entry;
     const void *arguments;
+    fault *fault;
     int number;
     int64_t tasks, run_length;
     _Atomic int64_t next_task;
@@ -96,14 +104,38 @@ static void wake(bell *change, int most) {
         pthread_cond_signal(&change->rung);
 }
 
+typedef struct escape {
+    jmp_buf target;
+    fault *fault;
+} escape;
+
+static _Thread_local escape *way_out;
+
+void kl_pool_fault(const char *what, const char *detail) {
+    if (!atomic_exchange(&way_out->fault->happened, true)) {
+        way_out->fault->what = what;
+        way_out->fault->detail = detail;
+    }
+    _longjmp(way_out->target, 1);
+}
+
+static void do_tasks(const phase *work, int64_t first, int64_t end) {
+    escape here;
+    here.fault = work->fault;
+    way_out = &here;
+    if (!_setjmp(here.target))
+        for (int64_t task = first; task < end; task++)
+            work->entry(work->arguments, work->number, task);
+    way_out = NULL;
+}
+
 /* Claims and does one run of tasks; false when none is left. */
 static bool do_run(phase *work) {
     int64_t task = atomic_fetch_add(&work->next_task, work->run_length);
     if (task >= work->tasks)
         return false;
     int64_t end = work->tasks - task < work->run_length ? work->tasks : task + work->run_length;
-    for (; task < end; task++)
-        work->entry(work->arguments, work->number, task);
+    do_tasks(work, task, end);
     return true;
 }
 
@@ -170,21 +202,25 @@ static void share_phase(phase *work, int threads) {
         withdraw();
 }
 
-void kl_pool_run(kl_cpu_entry *entry, const kl_launch *launch, int threads) {
+kiln_status kl_pool_run(kl_cpu_entry *entry, const kl_launch *launch, int threads) {
     /* As on a GPU, the caller's rounding, traps and flushing do not reach a kernel. Workers start
      * in here, and so inherit the default. */
     femode_t callers_mode;
     fegetmode(&callers_mode);
     fesetmode(FE_DFL_MODE);
-    for (int number = 0; number < launch->phases; number++) {
-        int64_t tasks = launch->tasks[number];
-        if (tasks > 1 && threads > 1)
-            share_phase(&(phase){entry, launch->arguments, number, .tasks = tasks}, threads);
+    fault first = {0};
+    for (int number = 0; number < launch->phases && !first.happened; number++) {
+        phase work = {entry, launch->arguments, &first, number, .tasks = launch->tasks[number]};
+        if (work.tasks > 1 && threads > 1)
+            share_phase(&work, threads);
         else
-            for (int64_t task = 0; task < tasks; task++)
-                entry(launch->arguments, number, task);
+            do_tasks(&work, 0, work.tasks);
     }
     fesetmode(&callers_mode);
+    if (first.happened)
+        return kl_fail(KILN_ERROR_DEVICE, "the kernel %s%s, and its outputs are incomplete",
+                       first.what, first.detail);
+    return KILN_OK;
 }
 
 void kl_pool_retain(void) {

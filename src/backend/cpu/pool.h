@@ -11,6 +11,9 @@ void kl_pool_release(void);
 
 /* Runs every phase on at most `threads` threads, the caller's among them. While the pool is busy
  * with another call, or if no thread can be started, the caller works alone. */
-void kl_pool_run(kl_cpu_entry *entry, const kl_launch *launch, int threads);
+kiln_status kl_pool_run(kl_cpu_entry *entry, const kl_launch *launch, int threads);
+
+/* Called by a task, this abandons it, and fails its launch with a message of the two texts. */
+_Noreturn void kl_pool_fault(const char *what, const char *detail);
 
 #endif
