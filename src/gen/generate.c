@@ -22,7 +22,7 @@ static const char *truth(bool value) {
 }
 
 static const char *half_class(kiln_dtype dtype) {
-    return dtype == KILN_FLOAT16 ? "kiln::Half" : "kiln::BFloat16";
+    return dtype == KILN_FLOAT16 ? "kiln_half" : "kiln_bfloat16";
 }
 
 static kl_scope *begin(const kl_generation *generation, kl_source *source) {

@@ -77,6 +77,17 @@ static bool take_members(operand *o) {
     return subscripted;
 }
 
+static bool is_treated_as_number(const operand *o) {
+    static const char tests[] = "== != < > <= >= && ||";
+    const kl_tokens *tokens = o->tokens;
+    if (has_prefix(o, "*") || kl_at_is(tokens, o->end, "->"))
+        return false;
+    return (o->first == 0 && o->end == tokens->count) || kl_at_in(tokens, o->first - 1, "! -") ||
+           kl_at_in(tokens, o->first - 1, tests) || kl_at_in(tokens, o->end, tests) ||
+           kl_at_is(tokens, o->end, "?") ||
+           (kl_at_is(tokens, o->first - 2, "if") && kl_at_is(tokens, o->end, ")"));
+}
+
 kl_access kl_access_at(const kl_names *names, const kl_tokens *tokens, size_t index,
                        bool is_array) {
     operand o = {names, tokens, index, index + 1};
@@ -86,6 +97,7 @@ kl_access kl_access_at(const kl_names *names, const kl_tokens *tokens, size_t in
     access.form = read_form(&subscripted, &access.i_index);
     if (is_array)
         o = subscripted;
+    access.as_number = access.form == KL_FORM_BARE && is_treated_as_number(&o);
     access.indirect = take_members(&o);
     if (kl_at_in(tokens, o.end, "-> ("))
         return access;

@@ -104,3 +104,14 @@ bool kl_macros_vary(kl_macros *macros) {
         }
     return false;
 }
+
+bool kl_macro_replaces(const kl_names *names, const kl_token *token) {
+    const kl_name *name = kl_names_find(names, token);
+    const kl_definition *definition = name ? name->macro.definitions : NULL;
+    if (!definition || definition->takes_arguments)
+        return false;
+    for (size_t k = 0; k < definition->length; k++)
+        if (kl_token_is(&definition->body[k], name->text))
+            return false;
+    return true;
+}

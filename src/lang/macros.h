@@ -29,6 +29,9 @@ typedef struct kl_macros {
 /* Acts on #define, #undef and the conditionals. `line` starts after the #. */
 void kl_macros_directive(kl_macros *macros, const kl_tokens *line);
 
+/* Whether the name, standing alone, expands to something that lacks it. */
+bool kl_macro_replaces(const kl_names *names, const kl_token *token);
+
 /* Appends the expansion of `input` to `output`, with one definition chosen for each macro. */
 kiln_status kl_macros_expand(kl_macros *macros, const kl_part *part, const kl_tokens *input,
                              kl_tokens *output);

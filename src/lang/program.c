@@ -169,10 +169,24 @@ static kiln_status read_results(parser *p) {
     return has_outputs ? KILN_OK : add_default_output(p);
 }
 
+/* A macro may hide kiln's other names, but these are parameters of every function that has them. */
+static kiln_status check_macros(const parser *p) {
+    static const char *const fixed[] = {"i", "a", "b"};
+    for (size_t k = 0; k < (p->program->pattern == KL_ELEMENTWISE ? 1 : KL_COUNT(fixed)); k++) {
+        kl_token name = kl_name_token(fixed[k]);
+        if (kl_macro_replaces(&p->reader.names, &name))
+            return kl_fail(KILN_ERROR_SYNTAX, "the macro `%s` would replace %s; rename it",
+                           fixed[k],
+                           k ? "an operand of `reduce` or `scan`" : "the element's index");
+    }
+    return KILN_OK;
+}
+
 static kiln_status read_program(parser *p, const kiln_kernel_options *options) {
     kl_program *program = p->program;
     KL_TRY(kl_reader_open(&p->reader, &program->unit, patterns[program->pattern].name, "preamble",
                           unless_blank(options->preamble), options));
+    KL_TRY(check_macros(p));
     for (int id = 0; id < KL_PART_COUNT; id++)
         KL_TRY(read_part(p, id));
     KL_TRY(kl_signature_parse(program, &p->reader, &p->passages[KL_PART_SIGNATURE]));

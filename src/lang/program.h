@@ -69,8 +69,9 @@ typedef struct kl_program {
     /* Where kiln's own names are used, other than the `i` of an element's x[i], and not hidden by
      * an argument or a file-scope name. The scan may err towards saying that one is. */
     kl_parts uses_i, uses_j, uses_n;
-    kl_parts uses_axes; /* coord() or shape() */
-    int least_ndim;     /* that the literal arguments of coord() and shape() need */
+    kl_parts uses_axes;   /* coord() or shape() */
+    int least_ndim;       /* that the literal arguments of coord() and shape() need */
+    bool may_have_effect; /* it has an output, prints, or could write memory in some other way */
 } kl_program;
 
 /* The required strings; the optional ones come in kiln_kernel_options. */

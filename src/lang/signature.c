@@ -184,23 +184,12 @@ static kiln_status read_declarator(parser *p, size_t first, size_t end, declarat
     return KILN_OK;
 }
 
-static bool is_replaced(const kl_names *names, const kl_token *token) {
-    const kl_name *name = kl_names_find(names, token);
-    const kl_definition *definition = name ? name->macro.definitions : NULL;
-    if (!definition || definition->takes_arguments)
-        return false;
-    for (size_t k = 0; k < definition->length; k++)
-        if (kl_token_is(&definition->body[k], name->text))
-            return false;
-    return true;
-}
-
 static kiln_status check_name(const parser *p, const kl_token *name, bool from_outputs) {
     if (kl_token_is(name, "i"))
         return kl_token_error(p->part, name, "`i` is the element's index; rename the parameter");
     if (from_outputs && kl_token_is(name, "a"))
         return kl_token_error(p->part, name, "in `post`, `a` is the result; rename the output");
-    if (is_replaced(&p->reader->names, name))
+    if (kl_macro_replaces(&p->reader->names, name))
         return kl_token_error(p->part, name,
                               "`%.*s` is also a macro, which would hide the parameter; rename one",
                               KL_SPELL(name));

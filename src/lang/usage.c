@@ -20,6 +20,7 @@ typedef struct tally {
     kl_parts at_i_in;
     spot method;         /* x(r, c), x.size() or x.shape(k) */
     spot assigned_whole; /* `z = ...` for an array */
+    spot as_number;      /* `x != 0` for an array */
     bool otherwise_used;
 } tally;
 
@@ -92,6 +93,8 @@ static void use_array(scanner *s, kl_param *param, kl_access access, size_t inde
     spot here = {s->part, s->tokens->items[index].offset};
     if (access.form == KL_FORM_BARE && kl_at_is(s->tokens, index + 1, "=") && access.assigned)
         seen->assigned_whole = here;
+    else if (access.as_number && s->certain)
+        seen->as_number = here;
     else
         seen->otherwise_used = true;
     if (access.form == KL_FORM_BARE) {
@@ -111,16 +114,30 @@ static void use_array(scanner *s, kl_param *param, kl_access access, size_t inde
     }
 }
 
+/* C++ would drop all but the last of x[row, col]. */
+static kiln_status check_subscript(const scanner *s, const kl_param *param, size_t opener) {
+    const kl_tokens *tokens = s->tokens;
+    if (!s->certain || !kl_at_is(tokens, opener, "["))
+        return KILN_OK;
+    for (size_t k = opener + 1; k < tokens->items[opener].partner; k = kl_tokens_skip(tokens, k))
+        if (kl_at_is(tokens, k, ","))
+            return kl_token_error(s->part, &tokens->items[k],
+                                  "[] takes one subscript; write `%s(row, col)`", param->name);
+    return KILN_OK;
+}
+
 static kiln_status use_param(scanner *s, kl_param *param, size_t index) {
     const kl_token *token = &s->tokens->items[index];
     bool is_array = param->role != KL_ROLE_VALUE && param->role != KL_ROLE_REFERENCE;
     kl_access access = kl_access_at(s->names, s->tokens, index, is_array);
     bool bare = is_array && access.form == KL_FORM_BARE;
     param->used_in |= s->in;
-    if (is_array)
+    if (is_array) {
+        KL_TRY(check_subscript(s, param, index + 1));
         use_array(s, param, access, index);
-    else
+    } else {
         KL_TRY(use_value(s, param, access, token));
+    }
     bool read_only = param->is_const || param->role == KL_ROLE_VALUE;
     if (access.assigned && !bare && !(access.indirect && read_only))
         KL_TRY(check_write(s, param, token));
@@ -208,8 +225,22 @@ static kiln_status read_name(scanner *s, size_t index, uint32_t scope_end) {
         return KILN_OK;
     if (place >= 0)
         return use_param(s, &s->program->params[place], index);
+    if (own == OWN_I && index != s->element_i && s->certain &&
+        kl_names_have(s->names, token, KL_NAME_DECLARED))
+        return kl_token_error(s->part, token,
+                              "`i` is the element's index, and hides the preamble's `i`; rename "
+                              "that, or write `::i` for it");
     use_own_name(s, own, index);
     return KILN_OK;
+}
+
+/* Output, or a cast that could make a pointer of a number. */
+static bool reaches_outside(const kl_tokens *tokens) {
+    for (size_t k = 0; k < tokens->count; k++)
+        if (kl_at_in(tokens, k, "printf assert asm __trap") ||
+            (kl_at_is(tokens, k, "*") && kl_at_in(tokens, k + 1, ") >")))
+            return true;
+    return false;
 }
 
 static kiln_status read_expansion(void *context, const kl_tokens *tokens, bool certain) {
@@ -217,6 +248,7 @@ static kiln_status read_expansion(void *context, const kl_tokens *tokens, bool c
     s->tokens = tokens;
     s->certain = certain;
     s->element_i = SIZE_MAX;
+    s->program->may_have_effect |= reaches_outside(tokens);
     memset(s->param_hidden_until, 0, sizeof s->param_hidden_until);
     memset(s->own_hidden_until, 0, sizeof s->own_hidden_until);
     uint32_t *scope_ends = kl_find_locals(tokens, s->in & KL_STATEMENT_PARTS);
@@ -236,6 +268,12 @@ static kiln_status conclude(kl_program *program, const kl_param *param, const ta
         return kl_syntax_error(at.part->label, at.part->text, at.offset,
                                "`%s` is an array; write `%s[i] = ...`, or declare it as `%s &%s`",
                                name, name, param->type.spelling, name);
+    at = seen->as_number;
+    if (at.part && !seen->otherwise_used)
+        return kl_syntax_error(at.part->label, at.part->text, at.offset,
+                               "`%s` is an array, and this is its address; write `%s[i]`, or "
+                               "declare it as `%s %s`",
+                               name, name, param->type.spelling, name);
     at = seen->method;
     if (at.part && param->role == KL_ROLE_POINTER)
         return kl_syntax_error(at.part->label, at.part->text, at.offset,
@@ -244,6 +282,7 @@ static kiln_status conclude(kl_program *program, const kl_param *param, const ta
                                name, name);
     if (param->role != KL_ROLE_ELEMENT)
         program->uses_i |= seen->at_i_in;
+    program->may_have_effect |= param->output;
     return KILN_OK;
 }
 
@@ -254,6 +293,7 @@ kiln_status kl_usage_scan(kl_program *program, kl_reader *reader,
         return kl_out_of_memory();
     s->program = program;
     s->names = &reader->names;
+    program->may_have_effect = program->unit.preamble.text != NULL;
     for (int k = 0; k < program->param_count; k++)
         s->tallies[k].declared_output = program->params[k].output;
     for (int id = 0; id < KL_PART_COUNT; id++) {

@@ -161,6 +161,14 @@ static kiln_status create(kl_program_text text, const kiln_kernel_options *given
     if (!made)
         return kl_out_of_memory();
     kiln_status status = kl_program_parse(&text, &options, &made->program);
+    if (status == KILN_OK && !made->program.may_have_effect) {
+        kl_program_free(&made->program);
+        status =
+            kl_fail(KILN_ERROR_SYNTAX,
+                    "`%s` stores nothing; assign to an array, as in `out[i] = ...`, or declare "
+                    "as `out` one that is written through a reference",
+                    text.pattern == KL_ELEMENTWISE ? "operation" : "post");
+    }
     if (status != KILN_OK) {
         free(made);
         return status;

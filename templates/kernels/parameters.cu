@@ -5,9 +5,9 @@
     %elif pointer
     ${!written?const }${user_stored} *${name},
     %elif indexed
-    kiln::Indexed${as_floats?Halves}<${!written?const }${user_stored}, ${indexed_ndim}, ${indexed_dense}> ${name},
+    kiln_indexed${as_floats?_halves}<${!written?const }${user_stored}, ${indexed_ndim}, ${indexed_dense}> ${name},
     %elif subscripted
-    kiln::Element<${!written?const }${user_element}> ${name},
+    kiln_element<${!written?const }${user_element}> ${name},
     %else
     ${!written?const }${user_element} &${name},
     %end
@@ -19,8 +19,8 @@
     const long long j,
 %end
 %if with_shape
-    const kiln::Axes<${axes}> &shape,
+    const kiln_axes<${axes}> &shape,
 %end
 %if with_coord
-    const kiln::Coordinates<${axes}> coord,
+    const kiln_coordinates<${axes}> coord,
 %end

@@ -59,5 +59,23 @@ template <int NDIM> struct Coordinates {
 %if has_indexed
     %include kernels/indexed.cuh
 %end
+
+struct Half;
+struct BFloat16;
 } // namespace kiln
+
+// Names that no macro of the user's can take.
+using kiln_half = kiln::Half;
+using kiln_bfloat16 = kiln::BFloat16;
+template <class T> using kiln_element = kiln::Element<T>;
+%if has_axes
+template <int NDIM> using kiln_axes = kiln::Axes<NDIM>;
+template <int NDIM> using kiln_coordinates = kiln::Coordinates<NDIM>;
+%end
+%if has_indexed
+template <class T, int NDIM, bool DENSE> using kiln_indexed = kiln::Indexed<T, NDIM, DENSE>;
+%end
+%if has_indexed_halves
+template <class T, int NDIM, bool DENSE> using kiln_indexed_halves = kiln::IndexedHalves<T, NDIM, DENSE>;
+%end
 

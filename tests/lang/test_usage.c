@@ -137,6 +137,34 @@ static void writes_to_inputs_show_the_way_out(void **state) {
     assert_roles(MAP("int k", "#if 0\nk = 1;\n#endif", ), "k:value");
 }
 
+static void an_arrays_address_is_not_taken_for_its_element(void **state) {
+    (void)state;
+    static const char *const slips[] = {"z[i] = x != 0", "z[i] = !x",       "z[i] = (x) ? 1 : 0",
+                                        "z[i] = y == x", "if (x) z[i] = 1", "z[i] = y - x"};
+    for (size_t k = 0; k < COUNT(slips); k++)
+        assert_syntax_error(MAP("float *x, float *y, bool *z", slips[k], ), "`x[i]`", "`float x`");
+    assert_syntax_error(FOLD(KL_REDUCTION, "T *x", "bool", "x", "a || b", "0", ), "map:1:1");
+    CHECK("const S *x", "struct S;", {"f(&x[i] - x)", "x:pointer&"}, {"f(*x != 0)", "x:pointer"},
+          {"f(1 - x->v)", "x:pointer"}, {"if (x) f(x)", "x:pointer"}, {"f(x - 1)", "x:pointer"});
+}
+
+static void names_that_cannot_be_hidden_are_refused(void **state) {
+    (void)state;
+    static const char unit[] = "const complex64 i(0, 1);";
+    assert_syntax_error(MAP("T &z", "z = exp(i * z)", .preamble = unit), "operation:1:9", "`::i`");
+    assert_roles(MAP("T *z", "z[i] *= ::i", .preamble = unit), "z:element!");
+    assert_syntax_error(MAP("T &z", "z = 1", .preamble = "#define i I"), "macro `i`");
+    assert_roles(MAP("T &z", "z = b", .preamble = "#define b 2"), "z:reference!");
+    assert_syntax_error(FOLD(KL_SCAN, "T x", "T", "x", "a + b", "0", .preamble = "#define b 2"),
+                        "macro `b`");
+}
+
+static void a_comma_in_a_subscript_is_refused(void **state) {
+    (void)state;
+    assert_syntax_error(MAP("T *x, T &z", "z = x[coord(0), 1]", ), "operation:1:15", "x(row, col)");
+    CHECK("T *x", NULL, {"f(x[g(0, 1)], x[(0, 1)], x[h<0, 1>()])", "x:indexed"});
+}
+
 static void kilns_own_names_are_tracked(void **state) {
     (void)state;
     assert_ok(parse(MAP("int *x, int *z", "z[i] = x[i]", )));
@@ -170,6 +198,9 @@ int main(int argc, char **argv) {
         cmocka_unit_test(macros_are_seen_through),
         cmocka_unit_test(every_definition_of_a_macro_counts),
         cmocka_unit_test(writes_to_inputs_show_the_way_out),
+        cmocka_unit_test(an_arrays_address_is_not_taken_for_its_element),
+        cmocka_unit_test(names_that_cannot_be_hidden_are_refused),
+        cmocka_unit_test(a_comma_in_a_subscript_is_refused),
         cmocka_unit_test(kilns_own_names_are_tracked),
         cmocka_unit_test(worker_parts_have_no_element),
     };

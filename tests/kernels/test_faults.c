@@ -1,0 +1,72 @@
+/* Mistakes in kernel code that a compiler accepts. */
+#include "kernels.h"
+
+static void a_kernel_that_stores_nothing_is_refused(void **state) {
+    (void)state;
+    kiln_kernel *kernel;
+    assert_fails(kiln_elementwise("float *x, float *z", "z[i] == sqrt(x[i])", NULL, &kernel),
+                 KILN_ERROR_SYNTAX, "`operation` stores nothing");
+    assert_fails(kiln_reduction("float x", "float", "x", "a + b", "0",
+                                KILN_OPTIONS(.post = "a = sqrt(a)"), &kernel),
+                 KILN_ERROR_SYNTAX, "`post` stores nothing");
+    assert_null(kernel);
+    kiln_array *z = VECTOR(int, 1, 2);
+    assert_ok(CALL(MAP("uint64 address", "((int *)address)[i] = 7", ), WITH(IN_SHAPE(1)),
+                   (uint64_t)(uintptr_t)kiln_array_data(z)));
+    assert_values(z, int, 7, 2);
+}
+
+static void skip_on_gpu(void) {
+    if (test_on_gpu())
+        skip_because("a GPU does not trap on these, or ends its context when it does");
+}
+
+static void dividing_by_zero_fails_the_call_alone(void **state) {
+    (void)state;
+    skip_on_gpu();
+    enum { ENOUGH_FOR_THREADS = 1 << 20 };
+    kiln_kernel *divide = MAP("int x, int y, int &z", "z = x / y + x % y", );
+    kiln_array *ramp = COUNTING(KILN_INT32, ENOUGH_FOR_THREADS), *z;
+    kiln_array *divisors[] = {ramp, slice(ramp, "::-1"), ZEROS(KILN_INT32, ENOUGH_FOR_THREADS)};
+    for (size_t k = 0; k < COUNT(divisors); k++) {
+        assert_fails(RUN(divide, 7, divisors[k], KILN_NEW(&z)), KILN_ERROR_DEVICE, "by zero");
+        assert_null(z);
+    }
+    assert_ok(RUN(divide, 7, VECTOR(int, 2, 7), KILN_NEW(&z)));
+    assert_values(keep_array(z), int, 4, 1);
+}
+
+static void so_do_an_assertion_and_a_missing_return(void **state) {
+    (void)state;
+    skip_on_gpu();
+    kiln_kernel *kernel = MAP("int &z", "assert(z < 5); z = f(z)",
+                              .preamble = "int f(int z) { if (z > 0) return -z; }");
+    assert_fails(RUN(kernel, VECTOR(int, 1, 5)), KILN_ERROR_DEVICE, "assertion z < 5");
+    assert_fails(RUN(kernel, VECTOR(int, 1, 0)), KILN_ERROR_DEVICE, "without returning");
+    kiln_array *z = VECTOR(int, 1, 4);
+    assert_ok(RUN(kernel, z));
+    assert_values(z, int, -1, -4);
+}
+
+static void macros_may_have_the_names_of_kilns_classes(void **state) {
+    (void)state;
+    kiln_array *halves;
+    assert_ok(kiln_array_ones(test_queue(), KILN_FLOAT16, KILN_SHAPE(2), &halves));
+    kiln_array *z = VECTOR(float, 10, 20);
+    assert_ok(RUN(MAP("raw T h, raw float w, float *z",
+                      "z[i] += Half * h[coord(0)] + Element * w[shape(0) - 2]",
+                      .preamble = "#define Half 0.5f\n#define Element 2\n#define Indexed ?\n"
+                                  "#define IndexedHalves ?\n#define Axes ?\n#define Coordinates ?"),
+                  keep_array(halves), VECTOR(float, 3), z));
+    assert_values(z, float, 16.5f, 26.5f);
+}
+
+int main(int argc, char **argv) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_kernel_that_stores_nothing_is_refused),
+        cmocka_unit_test(dividing_by_zero_fails_the_call_alone),
+        cmocka_unit_test(so_do_an_assertion_and_a_missing_return),
+        cmocka_unit_test(macros_may_have_the_names_of_kilns_classes),
+    };
+    return run_suite(tests, argc, argv);
+}
