@@ -89,7 +89,7 @@ def render(results: Results) -> str | None:
         row, column = divmod(index, COLUMNS)
         parts += panel(MARGIN + column * (PANEL_WIDTH + GUTTER), TOP + row * pitch, workload,
                        rates[workload], libraries, ratios.get(workload), most)
-    parts.append(text(MARGIN, height - 18, "2²⁸ elements, device time, results checked, one run. "
-                      "Each peer is shown at its best: PyTorch eager or compiled, CuPy from "
-                      "strings or built in.", 11, FAINT))
+    parts.append(text(MARGIN, height - 18, "268 million elements, device time, results checked. "
+                      "Each peer at its best: PyTorch eager or compiled, CuPy from strings or "
+                      "built in. A dash is no entry.", 11, FAINT))
     return "\n".join([*parts, "</svg>\n"])

@@ -126,10 +126,11 @@ def verdicts_on(target: Target, cases: dict[Case, Field]) -> list[Verdict]:
         if case.section != target.section or not target.applies(case):
             continue
         sound = {name: one for name, one in field.items() if not one.failure}
-        if target.subject not in sound:
+        if target.subject in sound:
+            if (ratio := target.ratio(sound)) is not None:
+                verdicts.append(Verdict(target, case, ratio))
+        elif case.elements or target.subject in field:  # else only a peer's program died
             verdicts.append(Verdict(target, case, None))
-        elif (ratio := target.ratio(sound)) is not None:
-            verdicts.append(Verdict(target, case, ratio))
     return verdicts
 
 

@@ -1,0 +1,144 @@
+"""The benchmark's verdicts, table and chart, from made-up figures. Nothing here is timed."""
+import json
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+from xml.etree import ElementTree
+
+RUN = sys.argv.pop(1)
+FULL = 1 << 28
+
+
+def case(section, workload, elements, **values):
+    """A value that is text is a failure."""
+    return [{"section": section, "workload": workload, "elements": elements,
+             "contestant": name.replace("_", "-"),
+             **({"failure": value} if isinstance(value, str) else
+                {"value": value, "gigabytes_per_second": 400000 / max(value, 1)})}
+            for name, value in values.items()]
+
+
+FIGURES = [
+    *case("throughput", "eq", FULL, kiln=100, cub=160, torch=250, torch_compile=125, copy=50),
+    *case("throughput", "maxu8", FULL, kiln=100, cub=80, cupy="the result is wrong"),
+    *case("throughput", "eq", 4096, kiln=100, cub=97),
+    *case("throughput", "sum", 0, cupy="the program ended"),
+    *case("latency", "launch", 1024, kiln=4, driver=4),
+    *case("start-warm", "axpy", 1024, cupy=100),
+    *(case("start-warm", "axpy", 1024, kiln=value)[0] for value in (900, 5, 4)),
+    *case("scratch", "sum", FULL, kiln=1 << 21, input=400 << 20),
+    *case("scratch", "sum", 4096, kiln=1 << 21, input=16384),
+    *case("cliffs", "gentle", 1000, kiln=100, torch=200, copy=90),
+    *case("cliffs", "steep", 1000, kiln=100, torch=50),
+    *case("cliffs", "broken", 1000, kiln="the result is wrong", torch=50),
+    *case("compiles", "steep", 1000, kiln=2),
+]
+
+# Faults in its second workload, unless it is told to start after that.
+PROGRAM = """#!/bin/sh
+case "$*" in *"--after eq"*)
+    printf '%s\\n' '# case: sum' 'throughput sum 4096 kiln 2 8 0 ok' '# finished: yes'
+    exit
+esac
+printf '%s\\n' '# card: Imaginary' '# case: axpy' 'throughput axpy 4096 kiln 1 9 0 ok' '# case: eq'
+echo 'illegal address' >&2
+exit 1
+"""
+
+
+class Report(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def run_benchmark(self, *arguments):
+        return subprocess.run([sys.executable, "-B", RUN, "--output", self.folder, *arguments],
+                              capture_output=True, text=True)
+
+    def read(self, name):
+        return (self.folder / name).read_text(encoding="utf-8")
+
+    def redraw(self, architecture="90"):
+        source = self.folder / "figures.json"
+        source.write_text(json.dumps({"notes": {"card": "A <&> B", "architecture": architecture},
+                                      "measurements": FIGURES}))
+        done = self.run_benchmark("--redraw", source)
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+        return [(one["section"], one["workload"], one["aim"], one["ratio"], one["met"])
+                for one in json.loads(self.read("results.json"))["targets"]]
+
+    def test_verdicts(self):
+        self.assertCountEqual(self.redraw(), [
+            ("throughput", "eq", ">= 0.98", 1.25, True),
+            ("throughput", "maxu8", ">= 0.98", 0.8, False),
+            ("mean", "2 workloads", ">= 1", 1.0, True),
+            ("throughput", "maxu8", ">= 1.1", 0.8, False),
+            ("throughput", "eq", ">= 0.97", 0.97, True),
+            ("latency", "launch", "<= 0.9", 1.0, False),
+            ("start-warm", "axpy", "<= 0.1", 0.05, True),
+            ("scratch", "sum", "<= 1", 0.5, True),
+            ("scratch", "sum", "<= 1", 2.0, False),
+            ("cliffs", "gentle", ">= 0.9", 2.0, True),
+            ("cliffs", "gentle", ">= 0.7", 0.9, True),
+            ("cliffs", "steep", ">= 0.9", 0.5, False),
+            ("cliffs", "broken", ">= 0.9", None, False),
+            ("cliffs", "broken", ">= 0.7", None, False),
+            ("compiles", "steep", "<= 0", 2, False)])
+
+    def test_a_card_without_dependent_launch_has_its_own_target(self):
+        self.assertIn(("latency", "launch", "<= 1.1", 1.0, True), self.redraw("80"))
+
+    def test_table(self):
+        self.redraw()
+        table = " ".join(self.read("results.md").split())
+        self.assertIn("| eq | 4000 | 2500 | | 1600 | 3200 | 8000 | 1.250 met |", table)
+        self.assertIn("- throughput maxu8 2^28, cupy: the result is wrong", table)
+        self.assertIn("| >= 0.98 | 0.800 | maxu8, 2^28 | 1 of 2 | short |", table)
+        worst = table.partition("The worst cliffs")[2]
+        self.assertLess(worst.index("broken"), worst.index("steep"))
+        self.assertLess(worst.index("steep"), worst.index("gentle"))
+
+    def test_chart_shows_each_library_at_its_best(self):
+        self.redraw()
+        chart = ElementTree.fromstring(self.read("chart.svg"))
+        self.assertIn("A <&> B", chart.find("{*}title").text)
+        bars = [float(bar.get("width")) for bar in chart.findall("{*}rect")[1:]]
+        self.assertEqual([round(5000 * bar / max(bars), -2) for bar in bars],
+                         [4000, 2500, 3200, 4000, 5000])
+
+    def test_redrawing_its_own_output_changes_nothing(self):
+        self.redraw()
+        names = ("results.json", "results.md", "chart.svg")
+        before = list(map(self.read, names))
+        self.assertEqual(self.run_benchmark("--redraw", self.folder / "results.json").returncode, 0)
+        self.assertEqual(list(map(self.read, names)), before)
+
+    def test_a_foreign_file_is_refused_by_name(self):
+        for text in ("", "[1]", '{"notes": {}, "measurements": [{"colour": 1}]}'):
+            (self.folder / "foreign.json").write_text(text)
+            done = self.run_benchmark("--redraw", self.folder / "foreign.json")
+            self.assertEqual(done.returncode, 1)
+            self.assertIn("foreign.json: it does not hold a benchmark's results", done.stderr)
+            self.assertFalse((self.folder / "results.json").exists())
+
+    def test_a_program_that_dies_loses_one_case(self):
+        program = self.folder / "bench" / "kiln-bench-gpu"
+        program.parent.mkdir()
+        program.write_text(PROGRAM)
+        program.chmod(0o700)
+        (self.folder / "libkiln.so").touch()
+        done = self.run_benchmark("throughput", "--build-dir", self.folder, "--peers")
+        self.assertEqual(done.returncode, 1)
+        results = json.loads(self.read("results.json"))
+        self.assertEqual(results["notes"]["card"], "Imaginary")
+        self.assertEqual([(one["workload"], one["value"], one["failure"])
+                          for one in results["measurements"]],
+                         [("axpy", 1, None),
+                          ("eq", 0, "the program ended with status 1: illegal address"),
+                          ("sum", 2, None)])
+
+
+unittest.main()
