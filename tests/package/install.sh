@@ -1,3 +1,3 @@
 # shellcheck shell=bash
-meson setup build-install -Dtests=disabled --prefix="$PREFIX"
+meson setup build-install -Dtests=disabled --prefix="$PREFIX" --libdir=lib
 meson install -C build-install

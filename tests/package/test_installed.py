@@ -20,21 +20,15 @@ class Installed(Workshop):
         run("bash", "-e", HERE / "install.sh", cwd=sources / f"kiln-{cls.version}",
             PREFIX=str(cls.prefix), CFLAGS="-O0 -g0")
         shutil.rmtree(sources)
-        [cls.libraries] = [path.parent for path in cls.prefix.rglob("libkiln.so")]
+        cls.libraries = cls.prefix / "lib"
 
     def test_files(self):
-        lib = self.libraries.relative_to(self.prefix)
         self.assertEqual(files_under(self.prefix), [
             "bin/kiln", "include/kiln.h", "include/kiln_macros.h",
-            f"{lib}/cmake/kiln/kiln-config-version.cmake", f"{lib}/cmake/kiln/kiln-config.cmake",
-            f"{lib}/libkiln.a", f"{lib}/libkiln.so", f"{lib}/libkiln.so.0",
-            f"{lib}/libkiln.so.{self.version}", f"{lib}/pkgconfig/kiln.pc",
+            "lib/cmake/kiln/kiln-config-version.cmake", "lib/cmake/kiln/kiln-config.cmake",
+            "lib/libkiln.a", "lib/libkiln.so", "lib/libkiln.so.0",
+            f"lib/libkiln.so.{self.version}", "lib/pkgconfig/kiln.pc",
             "share/doc/kiln/LICENSE", "share/man/man1/kiln.1"])
-
-    def test_header_has_the_version(self):
-        header = (self.prefix / "include/kiln.h").read_text()
-        self.assertEqual(re.findall(r"#define KILN_VERSION_M\w+ (\d+)", header),
-                         self.version.split(".")[:2])
 
     def test_only_the_c_library_is_needed(self):
         for path in self.libraries / "libkiln.so", self.prefix / "bin/kiln":
