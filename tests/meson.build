@@ -4,3 +4,9 @@ foreach area : ['header', 'base', 'lang', 'gen', 'prelude', 'kernels', 'array', 
                 'cache', 'cli', 'fuzz', 'docs', 'package', 'bench']
   subdir(area)
 endforeach
+
+# The tests that cannot even be built still show in the count.
+if cuda_include == ''
+  test('cuda-headers', python, suite: 'cuda', args: ['-c',
+    'print("skipped: all tests that need CUDA\'s headers; see -Dtoolkit_include"); exit(77)'])
+endif
