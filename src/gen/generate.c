@@ -48,8 +48,9 @@ static kl_scope *begin(const kl_generation *generation, kl_source *source) {
         kl_scope *generic = kl_scope_add(top, "generics");
         kl_scope_set(generic, "letter", "%c", 'A' + letter);
         if (kl_dtype_spelling(dtype)) {
-            kl_scope_set(generic, "type", "%s",
-                         kl_dtype_is_half(dtype) ? "float" : kl_dtype_spelling(dtype));
+            const char *type = kl_dtype_is_half(dtype) ? "float" : kl_dtype_spelling(dtype);
+            bool hidden = kl_strings_has(&program->unit.declared, type);
+            kl_scope_set(generic, "type", "%s%s", hidden ? "kiln_hidden_" : "", type);
         } else {
             kl_scope_set(generic, "type", "kiln::Bytes<%zu>", kiln_dtype_size(dtype));
             kl_scope_flag(top, "opaque_generics", true);

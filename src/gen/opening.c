@@ -13,11 +13,15 @@ typedef struct opening {
     kl_scope *scope;
 } opening;
 
-static bool is_mentioned(const opening *in, const char *name) {
+static bool is_callers(const opening *in, const char *name) {
     for (size_t k = 0; k < in->names.count; k++)
         if (strcmp(in->names.items[k], name) == 0)
             return true;
-    return kl_strings_has(&in->unit->mentioned, name);
+    return false;
+}
+
+static bool is_mentioned(const opening *in, const char *name) {
+    return is_callers(in, name) || kl_strings_has(&in->unit->mentioned, name);
 }
 
 /* A function of the user's joins an overload set; it hides any other kind of name. */
@@ -29,7 +33,8 @@ static bool is_hidden(const kl_unit *unit, const kl_prelude_part *part, const ch
 
 static bool uses_any(const opening *in, const kl_prelude_part *part, kl_strings names) {
     for (size_t k = 0; k < names.count; k++)
-        if (is_mentioned(in, names.items[k]) && !is_hidden(in->unit, part, names.items[k]))
+        if (is_callers(in, names.items[k]) ||
+            (is_mentioned(in, names.items[k]) && !is_hidden(in->unit, part, names.items[k])))
             return true;
     return false;
 }

@@ -71,7 +71,7 @@ typedef struct kl_program {
     kl_parts uses_i, uses_j, uses_n;
     kl_parts uses_axes;   /* coord() or shape() */
     int least_ndim;       /* that the literal arguments of coord() and shape() need */
-    bool may_have_effect; /* it has an output, prints, or could write memory in some other way */
+    bool may_have_effect; /* it uses an output, prints, or could write memory in some other way */
 } kl_program;
 
 /* The required strings; the optional ones come in kiln_kernel_options. */

@@ -105,10 +105,21 @@ static kiln_status refuse_generic_name(const parser *p, const kl_token *letter) 
                           letter->text[0]);
 }
 
+/* As with #define float double. */
+static bool has_redefined_keyword(const parser *p) {
+    for (size_t k = 0; k < p->words.count; k++)
+        if (kl_token_is_type_keyword(&p->words.items[k]) &&
+            kl_macro_replaces(&p->reader->names, &p->words.items[k]))
+            return true;
+    return false;
+}
+
 static kiln_status resolve_type(parser *p, kl_type *type) {
     const kl_token *first = p->words.items;
     if (p->words.failed)
         return kl_out_of_memory();
+    if (has_redefined_keyword(p))
+        return add_named_type(p, type);
     if (!is_users_type(&p->reader->names, first) && kl_builtin_type(&p->words, type))
         return KILN_OK;
     if (p->words.count == 1 && is_generic(p->reader, first)) {

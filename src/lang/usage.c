@@ -282,7 +282,7 @@ static kiln_status conclude(kl_program *program, const kl_param *param, const ta
                                name, name);
     if (param->role != KL_ROLE_ELEMENT)
         program->uses_i |= seen->at_i_in;
-    program->may_have_effect |= param->output;
+    program->may_have_effect |= param->written_in != 0;
     return KILN_OK;
 }
 

@@ -9,7 +9,10 @@ struct BFloat16;
 template <class H> struct ShortFloat {};
 template <> struct ShortFloat<Half> : Exactly<float> {};
 template <> struct ShortFloat<BFloat16> : Exactly<float> {};
+template <> struct ShortFloat<float> : Exactly<float> {}; // as elements are read
 } // namespace kiln
+// CUDA also has an __hadd of integers, which would otherwise take floats and cut them.
+KILN_INLINE float __hadd(float a, float b) { return a + b; }
 #define KILN_SHORT(Result) \
     template <class H, class T = typename kiln::ShortFloat<H>::type> KILN_INLINE Result
 KILN_SHORT(H) __hadd(H a, H b) { return a + b; }

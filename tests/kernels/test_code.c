@@ -152,7 +152,6 @@ static void arguments_and_locals_hide_kilns_names(void **state) {
         MAP("int *x, int *z", "{ int x = 1, n = 2, I = 3; z[i] = x + n + I; } z[i] += x[i] * n", ),
         z, z));
     assert_values(z, int, 362, 562);
-    assert_ok(RUN(MAP("out int *z", "int z = 1; (void)z", ), z));
 }
 
 static void the_preamble_hides_kilns_names(void **state) {

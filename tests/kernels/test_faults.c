@@ -1,4 +1,4 @@
-/* Mistakes in kernel code that a compiler accepts. */
+/* Plausible mistakes in kernel code, and legal code that looks like one. */
 #include "kernels.h"
 
 static void a_kernel_that_stores_nothing_is_refused(void **state) {
@@ -9,6 +9,8 @@ static void a_kernel_that_stores_nothing_is_refused(void **state) {
     assert_fails(kiln_reduction("float x", "float", "x", "a + b", "0",
                                 KILN_OPTIONS(.post = "a = sqrt(a)"), &kernel),
                  KILN_ERROR_SYNTAX, "`post` stores nothing");
+    assert_fails(kiln_elementwise("float x, float &z", "float z = x", NULL, &kernel),
+                 KILN_ERROR_SYNTAX, "stores nothing");
     assert_null(kernel);
     kiln_array *z = VECTOR(int, 1, 2);
     assert_ok(CALL(MAP("uint64 address", "((int *)address)[i] = 7", ), WITH(IN_SHAPE(1)),
@@ -61,12 +63,55 @@ static void macros_may_have_the_names_of_kilns_classes(void **state) {
     assert_values(z, float, 16.5f, 26.5f);
 }
 
+static void the_preamble_may_define_the_type_that_a_generic_binds(void **state) {
+    (void)state;
+    kiln_kernel *twice = MAP("T &z", "z += z",
+                             .preamble = "typedef long long int64_t; typedef unsigned short half;");
+    kiln_array *z = VECTOR(int64_t, INT64_C(1) << 40), *halves;
+    assert_ok(RUN(twice, z));
+    assert_values(z, int64_t, INT64_C(1) << 41);
+    assert_ok(kiln_array_ones(test_queue(), KILN_FLOAT16, KILN_SHAPE(1), &halves));
+    assert_ok(RUN(twice, keep_array(halves)));
+    assert_int_equal(*(const uint16_t *)on_host(halves), 0x4000);
+
+    z = VECTOR(double, 1);
+    assert_ok(RUN(MAP("float *z", "z[i] /= 3", .preamble = "#define float double"), z));
+    assert_values(z, double, 1.0 / 3);
+}
+
+static void half_intrinsics_take_elements(void **state) {
+    (void)state;
+    kiln_array *halves;
+    assert_ok(kiln_array_full(test_queue(), KILN_FLOAT16, KILN_SHAPE(1), KILN_ARG(1.5), &halves));
+    keep_array(halves);
+    kiln_array *z = ZEROS(KILN_FLOAT32, 1);
+    assert_ok(
+        RUN(MAP("half x, float &z", "z = __hmul(__hadd(x, x), __hadd(x, half(1)))", ), halves, z));
+    assert_values(z, float, 7.5f);
+    assert_ok(RUN(MAP("half x, float &z", "z = __hmul(__hadd(x, x), x)",
+                      .preamble = "#include <cuda_fp16.h>"),
+                  halves, z));
+    assert_values(z, float, 4.5f);
+}
+
+static void an_accumulator_needs_a_default_constructor(void **state) {
+    (void)state;
+    kiln_array *out;
+    assert_fails(RUN(REDUCTION("float x", "S", "x", "a.v + b.v", "0",
+                               .preamble = "struct S { float v; S(float v) : v(v) {} };"),
+                     VECTOR(float, 1), KILN_NEW(&out)),
+                 KILN_ERROR_COMPILE, "`type` needs a default constructor");
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_kernel_that_stores_nothing_is_refused),
         cmocka_unit_test(dividing_by_zero_fails_the_call_alone),
         cmocka_unit_test(so_do_an_assertion_and_a_missing_return),
         cmocka_unit_test(macros_may_have_the_names_of_kilns_classes),
+        cmocka_unit_test(the_preamble_may_define_the_type_that_a_generic_binds),
+        cmocka_unit_test(half_intrinsics_take_elements),
+        cmocka_unit_test(an_accumulator_needs_a_default_constructor),
     };
     return run_suite(tests, argc, argv);
 }
