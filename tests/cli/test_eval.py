@@ -31,6 +31,10 @@ class Eval(CommandCase):
         self.prints(("eval", "-x", "out=zeros(1):int64", "x=[2]"), "out = [-2]")
         self.prints(("eval", "-out", "out=[2]"), "out = [-2]")
 
+    def test_wrong_usage(self):
+        self.fails(2, ("eval", "1", "--preamble", "int a;"), "eval takes no --preamble")
+        self.fails(2, ("eval", "x", "x=[1,", "2]"), "quote a value")
+
     def test_an_unknown_name_gets_a_caret_and_the_nearest(self):
         self.refuses(("eval", "1 + wieght", "weight=[1]"), "wieght", "weight", "^")
 

@@ -93,6 +93,11 @@ class Options(CommandCase):
     def test_an_operation_may_begin_with_a_dash(self):
         self.prints(("map", "int *z", "--z[i]", "z=[1,2]"), "z = [0, 1]")
 
+    def test_a_crash_on_the_cpu_is_a_failed_run(self):
+        for operation, phrase in (("int *p = (int *)(size_t)x[i]; *p = 1", "outside its arrays"),
+                                  ("assert(x[i] < 0)", "assertion")):
+            self.refuses(("map", "const int *x", operation, "x=[8]", "--device", "cpu"), phrase)
+
     def test_preamble_includes_and_macros(self):
         (self.folder / "my headers").mkdir()
         (self.folder / "my headers" / "k.h").write_bytes(b"\xef\xbb\xbf#define K 5\r\n")

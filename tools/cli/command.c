@@ -65,7 +65,8 @@ static subcommand find_subcommand(const char *word) {
 static void add_binding(bindings *list, char *word, const char *form) {
     size_t length = name_length(word);
     if (!length || word[length] != '=' || !word[length + 1])
-        wrong_usage("expected %s, not '%s'", form, word);
+        wrong_usage("expected %s, not '%s'%s", form, word,
+                    strpbrk(word, ",])") ? "; quote a value that has spaces" : "");
     word[length] = '\0';
     for (size_t k = 0; k < list->count; k++)
         if (!strcmp(list->items[k].name, word))

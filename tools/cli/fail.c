@@ -1,8 +1,11 @@
 #include "fail.h"
 
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 static const char *help_topic;
 
@@ -39,6 +42,22 @@ void set_help_topic(const char *subcommand) {
 void require(kiln_status status) {
     if (status != KILN_OK)
         refuse("%s", kiln_error());
+}
+
+static void report_crash(int number) {
+    const char *message =
+        number == SIGFPE ? "kiln: the kernel divided an integer by zero, or overflowed dividing\n"
+        : number == SIGSEGV || number == SIGBUS
+            ? "kiln: the kernel touched memory outside its arrays\n"
+            : "kiln: the kernel failed an assertion, or overwrote memory outside its arrays\n";
+    (void)!write(STDERR_FILENO, message, strlen(message));
+    _exit(EXIT_REFUSED);
+}
+
+void catch_crashes(void) {
+    static const int crashes[] = {SIGFPE, SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGABRT};
+    for (size_t k = 0; k < sizeof crashes / sizeof *crashes; k++)
+        sigaction(crashes[k], &(struct sigaction){.sa_handler = report_crash}, NULL);
 }
 
 void *allocated(void *memory) {

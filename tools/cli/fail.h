@@ -21,4 +21,7 @@ void require(kiln_status status);
 /* Passes on the result of an allocation, unless it failed. */
 void *allocated(void *memory);
 
+/* On the CPU a kernel's fault is the process's own. From here on, one is a failed run. */
+void catch_crashes(void);
+
 #endif

@@ -3,7 +3,8 @@
 #define ONLY(which) (1U << (which))
 #define FOLDS (ONLY(REDUCE) | ONLY(SCAN))
 #define SIGNATURES (ONLY(MAP) | FOLDS)
-#define KERNELS (SIGNATURES | ONLY(EVAL) | ONLY(RAW))
+#define C_CODE (SIGNATURES | ONLY(RAW))
+#define KERNELS (C_CODE | ONLY(EVAL))
 #define ALL (~0U)
 
 const subcommand_spec subcommand_specs[] = {
@@ -74,9 +75,9 @@ const option_spec option_specs[] = {
                        ONLY(MAP)},
     [OPT_AFTER_LOOP] = {"after-loop", "STATEMENTS", "runs once a worker, after them", ONLY(MAP)},
     [OPT_SAVE] = {"save", "NAME=FILE.npy", "save an output instead of printing it", KERNELS, 'o'},
-    [OPT_PREAMBLE] = {"preamble", "TEXT", "file-scope C++: types, functions, includes", KERNELS},
-    [OPT_INCLUDE] = {"include-dir", "DIR", "look for headers in this folder", KERNELS, 'I'},
-    [OPT_DEFINE] = {"define", "NAME[=TEXT]", "define a macro", KERNELS, 'D'},
+    [OPT_PREAMBLE] = {"preamble", "TEXT", "file-scope C++: types, functions, includes", SIGNATURES},
+    [OPT_INCLUDE] = {"include-dir", "DIR", "look for headers in this folder", C_CODE, 'I'},
+    [OPT_DEFINE] = {"define", "NAME[=TEXT]", "define a macro", C_CODE, 'D'},
     [OPT_NAME] = {"name", "NAME", "the kernel's name in profilers and KILN_DUMP", KERNELS},
     [OPT_DEVICE] = {"device", "DEVICE", "auto, cpu, cuda or cuda:N; default KILN_DEVICE", KERNELS},
     [OPT_NO_CHECK] = {"no-check", NULL, "do not check subscripts against their arrays", KERNELS},

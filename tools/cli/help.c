@@ -50,7 +50,7 @@ static void print_overview(void) {
     }
     puts("\nCommon options:");
     for (option_id id = 0; id < OPTION_COUNT; id++)
-        if (takes_option(EVAL, id))
+        if (takes_option(MAP, id) && takes_option(REDUCE, id))
             print_option(&option_specs[id]);
     fputs(values_help, stdout);
     print_example(MAP);

@@ -31,6 +31,8 @@ static void run_kernel(job *work) {
     } else if (line->options[OPT_ARCH]) {
         require(kiln_prepare(work->queue, work->kernel, &line->call, work->count, work->args));
     } else {
+        if (!strcmp(kiln_queue_device(work->queue), "cpu"))
+            catch_crashes();
         require(kiln_run(work->queue, work->kernel, &line->call, work->count, work->args));
         require(kiln_queue_wait(work->queue));
         deliver_outputs(work);
