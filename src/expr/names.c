@@ -63,6 +63,19 @@ bool kl_expr_skip_module(kl_expr_parser *in) {
     return true;
 }
 
+/* Names that people expect, for which a near one would mislead. */
+static const struct {
+    const char *name, *advice;
+} absent[] = {
+    {"float", "a cast names its size, as float32() does"},
+    {"double", "a cast names its size, as float64() does"},
+    {"int", "a cast names its size, as int32() does"},
+    {"complex", "a cast names its size, as complex64() does"},
+    {"T", "pass a transposed view as an argument"},
+    {"transpose", "pass a transposed view as an argument"},
+    {"reshape", "pass a reshaped view as an argument"},
+};
+
 static kiln_status unknown(const kl_expr_parser *in, const char *what, const char *const *known,
                            size_t count, const char *otherwise) {
     const char *nearest = kl_nearest_name(in->word.start, in->word.length, known, count);
@@ -76,6 +89,8 @@ static kiln_status unknown(const kl_expr_parser *in, const char *what, const cha
 static kiln_status unknown_value(const kl_expr_parser *in) {
     if (kl_word_is(in->word, "not"))
         return kl_expr_error(in, "'not' does not apply to arrays; use ~ or logical_not()");
+    if (!in->tree->count && kl_word_is(kl_word_after(in->word), "="))
+        return kl_expr_error(in, "an expression assigns nothing; write only what follows the '='");
     if (kl_function_find(in->word.start, in->word.length))
         return kl_expr_error(in, "'%.*s' is a function, and no argument has that name",
                              kl_word_width(in->word), in->word.start);
@@ -106,6 +121,9 @@ kiln_status kl_expr_read_value(kl_expr_parser *in, bool in_module, kl_node *node
 }
 
 static kiln_status unknown_function(const kl_expr_parser *in) {
+    for (size_t k = 0; k < KL_COUNT(absent); k++)
+        if (kl_word_is(in->word, absent[k].name))
+            return kl_expr_error(in, "unknown function '%s'; %s", absent[k].name, absent[k].advice);
     const char **known =
         calloc(kl_function_count * KL_MAX_SPELLINGS + KILN_COMPLEX128, sizeof *known);
     if (!known)

@@ -210,7 +210,28 @@ static kiln_status read_literal(kl_expr_parser *in) {
     return kl_tree_add(in->tree, &node, &in->operand);
 }
 
+static bool is_open_bound(const kl_expr_parser *in) {
+    kl_word next = kl_word_after(in->word);
+    return kl_word_is(in->word, "None") && (kl_word_is(next, ",") || kl_word_is(next, ")")) &&
+           in->pending && kl_function_is(in->pending->node.function, KL_OP_CLIP) &&
+           in->pending->filled;
+}
+
+/* clip(x, None, b) is clip(x, x, b), and clip(x, a, None) is maximum(x, a). */
+static kiln_status read_open_bound(kl_expr_parser *in) {
+    kl_expr_advance(in);
+    if (in->pending->filled == 1) {
+        in->operand = in->pending->node.operands[0];
+        return KILN_OK;
+    }
+    in->pending->node.function = &kl_functions[KL_OP_MAXIMUM];
+    kl_expr_accept(in, ",");
+    return complete_call(in);
+}
+
 static kiln_status read_operand(kl_expr_parser *in) {
+    if (is_open_bound(in))
+        return read_open_bound(in);
     const operation *prefix = find_operation(prefixes, in->word);
     if (prefix)
         return push_operation(in, prefix);

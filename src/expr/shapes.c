@@ -23,10 +23,11 @@ static kiln_status check_size(const site *at, const kl_shape *shape) {
 }
 
 static const char *operand_name(const site *at, int k) {
-    static const char *const places[] = {"the first operand", "the second operand",
-                                         "the third operand"};
+    const char *place = k == 0   ? "the first operand"
+                        : k == 1 ? "the second operand"
+                                 : "the third operand";
     int argument = at->tree->nodes[at->node->operands[k]].argument;
-    return argument ? at->tree->names[argument - 1] : places[k];
+    return argument ? at->tree->names[argument - 1] : place;
 }
 
 static kiln_status refuse_broadcast(const site *at, int late) {

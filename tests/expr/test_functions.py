@@ -123,6 +123,10 @@ class Functions(unittest.TestCase):
     def test_bounds_of_clip_may_pass_the_dtype(self):
         assert_like_numpy("clip(x, a, b)", x=np.uint8([0, 7, 255]), a=-5, b=300)
 
+    def test_a_bound_of_clip_may_be_none(self):
+        assert_like_numpy("clip(x, None, 2) * x.clip(-1, None) + clip(x, None, None)",
+                          x=np.float32([-3, 0.5, 7, np.nan]))
+
     def test_synonyms(self):
         x, y = np.int8([0, 1, -1, 5, -7]), np.int8([3, 1, 2, 5, 4])
         texts = [text for first, others in SYNONYMS.items() for text in (first, *others)]
