@@ -22,8 +22,11 @@ class Scratch:
             (tools / name).symlink_to(build.command.resolve())
         (self.folder / "examples").symlink_to(ROOT / "examples")
 
-        libraries = build.library.resolve().parent
-        self.flags = [f"-I{ROOT / 'include'}", f"-L{libraries}", "-lkiln"]
+        # By way of links, since $(pkg-config) would split a checkout's path at its spaces.
+        headers, libraries = tools / "include", tools / "lib"
+        headers.symlink_to(ROOT / "include")
+        libraries.symlink_to(build.library.resolve().parent)
+        self.flags = [f"-I{headers}", f"-L{libraries}", "-lkiln"]
         if build.sanitize != "none":
             self.flags.append(f"-fsanitize={build.sanitize}")
         # Answers for this build; tests/package tries the installed kiln.pc.
