@@ -308,8 +308,9 @@ KILN_API kiln_status kiln_array_to_dlpack(const kiln_array *array,
 
 /* ---- Kernels --------------------------------------------------------------------------------- */
 
+/* No flag of a kernel is one of a call too, so that one in the wrong place is refused. */
 enum {
-    KILN_SCAN_EXCLUSIVE = 1 /* a scan with no `post` stores `before` in place of `a` */
+    KILN_SCAN_EXCLUSIVE = 1 << 16 /* a scan with no `post` stores `before` in place of `a` */
 };
 
 /* A field that means nothing to the kind of kernel being made is refused. */

@@ -62,7 +62,8 @@ static kiln_status check_options(const kl_program *program, const kiln_kernel_op
     if (unless_blank(options->constants))
         return kl_refuse("%s takes no `constants`, which are for raw kernels", phrase);
     if (options->flags & ~(uint64_t)KILN_SCAN_EXCLUSIVE)
-        return kl_refuse("kiln_kernel_options.flags has a flag that kiln %s does not know",
+        return kl_refuse("kiln_kernel_options.flags has a flag that kiln %s does not know, or one "
+                         "that is for calls",
                          KILN_VERSION);
     if (options->flags & ~patterns[program->pattern].flags)
         return kl_refuse("%s cannot be exclusive: KILN_SCAN_EXCLUSIVE is for scans", phrase);

@@ -66,7 +66,8 @@ static kiln_status take(kl_plan *plan, const kl_param *param, const kiln_arg *ar
         return kl_refuse("%s is an argument of the unknown kind %u", param->name, arg->kind);
     if (param->role != KL_ROLE_VALUE)
         return kl_refuse("%s is a scalar where an array is declared; pass an array%s", param->name,
-                         param->output ? "" : ", or declare it without the *");
+                         param->output ? ", or KILN_HOST(&variable)"
+                                       : ", or declare it without the *");
     if (!kiln_dtype_size(kl_scalar_dtype(arg)))
         return kl_refuse("%s is a value with no valid dtype", param->name);
     bound->form = KL_FORM_SCALAR;

@@ -60,6 +60,24 @@ kiln_status kl_call_allow(const kiln_call *call, unsigned fields, const char *ki
     return KILN_OK;
 }
 
+static const void *result_place(const kiln_arg *arg) {
+    if (arg->kind == KILN_ARG_NEW)
+        return (const void *)arg->as.created;
+    return arg->kind == KILN_ARG_HOST ? arg->as.host : NULL;
+}
+
+static kiln_status check_result_places(const kl_request *request) {
+    for (size_t k = 0; k < request->count && k < KILN_MAX_ARGS; k++) {
+        const void *place = result_place(&request->args[k]);
+        for (size_t earlier = 0; place && earlier < k; earlier++)
+            if (result_place(&request->args[earlier]) == place)
+                return kl_refuse("arguments %zu and %zu put their results in one variable; give "
+                                 "each its own",
+                                 earlier + 1, k + 1);
+    }
+    return KILN_OK;
+}
+
 static kiln_status execute(const kiln_kernel *kernel, kl_request request) {
     for (size_t k = 0; request.mode == KL_MODE_RUN && request.args && k < request.count; k++)
         if (request.args[k].kind == KILN_ARG_NEW && request.args[k].as.created)
@@ -67,6 +85,8 @@ static kiln_status execute(const kiln_kernel *kernel, kl_request request) {
     KL_TRY(check_handles(request.queue, kernel));
     kiln_call call;
     KL_TRY(kl_options_read("kiln_call", request.call, &call, sizeof call));
+    if (call.flags & KILN_SCAN_EXCLUSIVE)
+        return kl_refuse("KILN_SCAN_EXCLUSIVE is a flag of kiln_kernel_options, not of a call");
     if (call.flags & ~(uint64_t)(KILN_CALL_CHECKED | KILN_CALL_KEEPDIMS))
         return kl_refuse("kiln_call.flags has a flag that kiln %s does not know", KILN_VERSION);
     if (request.count && !request.args)
@@ -76,6 +96,8 @@ static kiln_status execute(const kiln_kernel *kernel, kl_request request) {
                        "a queue for the architecture %s only prepares and inspects; open \"cuda\" "
                        "or \"cpu\" to run",
                        kl_queue_device(request.queue)->name);
+    if (request.mode == KL_MODE_RUN)
+        KL_TRY(check_result_places(&request));
     if (request.queue->checked)
         call.flags |= KILN_CALL_CHECKED;
     request.call = &call;

@@ -103,6 +103,28 @@ static void an_accumulator_needs_a_default_constructor(void **state) {
                  KILN_ERROR_COMPILE, "`type` needs a default constructor");
 }
 
+static void a_flag_in_the_wrong_struct_is_refused(void **state) {
+    (void)state;
+    kiln_array *x = VECTOR(int, 1, 2);
+    assert_refused(
+        CALL(SCAN("int x", "int", "x", "a + b", "0", ), WITH(.flags = KILN_SCAN_EXCLUSIVE), x, x),
+        "kiln_kernel_options");
+    kiln_kernel *scan;
+    assert_refused(kiln_scan("int x", "int", "x", "a + b", "0",
+                             KILN_OPTIONS(.flags = KILN_CALL_CHECKED), &scan),
+                   "for calls");
+}
+
+static void two_results_cannot_share_a_variable(void **state) {
+    (void)state;
+    kiln_kernel *both = MAP("int &y, int &z", "y = 1; z = 2", );
+    kiln_array *made;
+    int value = 0;
+    assert_refused(RUN(both, KILN_NEW(&made), KILN_NEW(&made)), "arguments 1 and 2");
+    assert_refused(RUN(both, KILN_HOST(&value), KILN_HOST(&value)), "arguments 1 and 2");
+    assert_true(!made && value == 0);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_kernel_that_stores_nothing_is_refused),
@@ -112,6 +134,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(the_preamble_may_define_the_type_that_a_generic_binds),
         cmocka_unit_test(half_intrinsics_take_elements),
         cmocka_unit_test(an_accumulator_needs_a_default_constructor),
+        cmocka_unit_test(a_flag_in_the_wrong_struct_is_refused),
+        cmocka_unit_test(two_results_cannot_share_a_variable),
     };
     return run_suite(tests, argc, argv);
 }
