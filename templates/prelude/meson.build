@@ -57,6 +57,7 @@ template_files += files(
   'math_tests.cuh',
   'math_trig.cuh',
   'non_finite.cuh',
+  'numeric_limits.cuh',
   'numpy_names.cuh',
   'promotion.cuh',
   'random.cuh',

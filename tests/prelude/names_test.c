@@ -147,6 +147,19 @@ static void a_kernel_gets_only_what_it_names(void **state) {
     kiln_code_free(code);
 }
 
+static void numeric_limits_are_those_of_cpp(void **state) {
+    (void)state;
+    assert_claims(
+        "#include <limits>\ntemplate <class T> using of = std::numeric_limits<T>;", "",
+        "of<int>::max() == 2147483647 && of<int>::lowest() == -2147483648LL",
+        "of<uint64_t>::max() + 1 == 0 && of<uint8_t>::min() == 0 && of<bool>::digits == 1",
+        "of<int8_t>::min() == -128 && of<const short>::max() == 32767",
+        "of<float>::lowest() == -FLT_MAX && of<float>::min() == FLT_MIN",
+        "of<double>::epsilon() == DBL_EPSILON && of<double>::denorm_min() == DBL_TRUE_MIN",
+        "isinf(of<double>::infinity()) && isnan(of<float>::quiet_NaN())",
+        "of<float>::has_infinity && !of<int>::has_infinity && !of<unsigned>::is_signed");
+}
+
 static void cudas_half_headers_work(void **state) {
     (void)state;
     assert_claims("#include <cuda_fp16.h>\n#include <cuda_bf16.h>",
@@ -163,6 +176,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(standard_headers_just_work),
         cmocka_unit_test(the_users_declarations_win),
         cmocka_unit_test(a_kernel_gets_only_what_it_names),
+        cmocka_unit_test(numeric_limits_are_those_of_cpp),
         cmocka_unit_test(cudas_half_headers_work),
     };
     return run_suite(tests, argc, argv);
