@@ -88,26 +88,62 @@ static void suggest_name(kl_text *out, const kl_source *source, kl_log_text name
         kl_text_printf(out, "\nhint: did you mean %s?", best);
 }
 
-/* As in "no matching function for call to 'Indexed<const int>::shape()'". */
-static bool is_about_a_member(const kl_log_error *error) {
-    return kl_log_find(error->message, "no matching") && kl_log_find(error->message, ">::");
+/* Whether the operator `symbol` is in the statement, at `spot` or after it, or just before it. */
+static bool is_near(const char *text, const char *spot, const char *symbol) {
+    const char *from = spot;
+    while (from > text && strchr(" *", from[-1]))
+        from--;
+    return memmem(from, (size_t)(spot - from) + strcspn(spot, ";\n"), symbol, strlen(symbol));
+}
+
+/* What other languages, and raw kernels, have. */
+static const char *habit_hint(const kl_log_error *error, const char *text, const char *spot) {
+    static const struct {
+        const char *phrases[5], *symbol, *hint;
+    } habits[] = {
+        {{"argument of unary", "indirection requires", "must be a pointer"},
+         "**",
+         "C has no ** operator; use pow(x, y)"},
+        {{"invalid operands", "must have integral"}, "%", "% takes integers; use fmod(x, y)"},
+        {{"for array subscript", "subscripted value", "pointer-to-object"},
+         "[",
+         "an array takes one subscript, x[j], or one for each axis, x(row, col)"},
+        {{"'threadIdx' was not", "'blockIdx' was not", "identifier 'threadIdx'",
+          "identifier 'blockIdx'"},
+         "",
+         "an element's index is i; only a raw kernel has threads and blocks"},
+    };
+    for (size_t k = 0; k < KL_COUNT(habits); k++)
+        if (says_any(error, habits[k].phrases) && is_near(text, spot, habits[k].symbol))
+            return habits[k].hint;
+    return NULL;
+}
+
+static const char *const_hint(const kl_source *source, const kl_log_error *error, const char *text,
+                              const char *spot) {
+    static const char *const of_a_target[] = {
+        "modifiable lvalue", "read-only", "const-qualified", "'this'", "the object has", NULL};
+    static const char *const of_an_argument[] = {"qualifier", "invalid conversion from 'const",
+                                                 "*\" is incompatible", NULL};
+    /* A target is mostly a reference, and which array it stands for is not in the message. */
+    if (says_any(error, of_a_target))
+        return "an array is a const input unless the code is seen to write it; to write through a "
+               "reference or a member function, declare it as `out T *z` or `T &z`";
+    return says_any(error, of_an_argument) ? write_hint(source, text, spot) : NULL;
 }
 
 void kl_advise(kl_text *out, const kl_source *source, const kl_log_error *error, const char *text,
                size_t offset) {
-    static const char *const about_constants[] = {
-        "modifiable lvalue", "read-only",      "const ", "qualifier",
-        "lvalue required",   "not assignable", NULL};
     static const char *const about_names[] = {"is undefined",      "not declared",
                                               "undeclared",        "does not name a type",
                                               "unknown type name", NULL};
-    if (says_any(error, about_names)) {
-        kl_log_text name = kl_quoted_name(error->message);
-        if (name.length && !kl_log_find(error->message, "did you mean"))
-            suggest_name(out, source, name);
-    } else if (says_any(error, about_constants) && !is_about_a_member(error)) {
-        const char *hint = write_hint(source, text, text + offset);
-        if (hint)
-            kl_text_printf(out, "\nhint: %s", hint);
-    }
+    const char *hint = habit_hint(error, text, text + offset);
+    if (!hint && source->hint_count)
+        hint = const_hint(source, error, text, text + offset);
+    kl_log_text name = kl_quoted_name(error->message);
+    if (hint)
+        kl_text_printf(out, "\nhint: %s", hint);
+    else if (says_any(error, about_names) && name.length &&
+             !kl_log_find(error->message, "did you mean"))
+        suggest_name(out, source, name);
 }

@@ -40,10 +40,8 @@ static bool read_number(const char **at, char opener, size_t *number) {
 
 /* What follows "(LINE): ", ":LINE: " or ":LINE:COLUMN: " at `at`; NULL if none of them is there. */
 static const char *read_position(const char *at, kl_log_place *place) {
-    if (read_number(&at, '(', &place->line)) {
-        place->unit = KL_COLUMN_CHARACTERS;
+    if (read_number(&at, '(', &place->line))
         return starts_with(at, "): ") ? at + 3 : NULL;
-    }
     if (!read_number(&at, ':', &place->line))
         return NULL;
     read_number(&at, ':', &place->column);
@@ -104,6 +102,15 @@ static void read_instantiation(kl_log_error *error, kl_log_text text) {
     add_place(error, place);
 }
 
+/* The same in NVRTC 12.0: "FILE(7): here", with no FILE where it is the same. */
+static void read_old_instantiation(kl_log_error *error, kl_log_text text) {
+    const char *at = memrchr(text.start, '(', (size_t)text.length);
+    kl_log_place place = {.file = at && at != text.start ? between(text.start, at)
+                                                         : error->places[0].file};
+    if (at && read_number(&at, '(', &place.line))
+        add_place(error, place);
+}
+
 static bool is_caret_line(const char *line) {
     return line[strspn(line, " \t~|")] == '^';
 }
@@ -116,10 +123,13 @@ static void read_plain_line(kl_log_error *error, const log_line *line, bool past
             return;
         error->quote = between(start, strchrnul(next, '\n'));
         size_t indent = strcspn(next, "^");
-        if (error->places[0].unit == KL_COLUMN_CHARACTERS && indent >= 2)
+        /* NVRTC gives no column but this, under a line that it indents by two. */
+        if (!error->places[0].column && indent >= 2)
             error->places[0].column = indent - 1;
     } else if (kl_log_find(line->text, " at line ")) {
         read_instantiation(error, line->text);
+    } else if (kl_log_find(line->text, "): here")) {
+        read_old_instantiation(error, line->text);
     } else if (!error->detail.length && kl_log_find(line->text, " types are: ")) {
         error->detail = between(start + strspn(start, " "), end_of(line->text));
     }

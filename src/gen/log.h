@@ -11,8 +11,8 @@ typedef struct kl_log_text {
 } kl_log_text;
 
 typedef enum kl_column_unit {
-    KL_COLUMN_BYTES,     /* clang */
-    KL_COLUMN_CHARACTERS /* NVRTC, and g++ under -ftabstop=1 */
+    KL_COLUMN_BYTES,     /* NVRTC and clang */
+    KL_COLUMN_CHARACTERS /* g++ under -ftabstop=1 */
 } kl_column_unit;
 
 typedef struct kl_log_place {
