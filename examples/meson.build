@@ -1,3 +1,4 @@
 subdir('basics')
 subdir('embedding')
 subdir('programs')
+subdir('raw')

@@ -9,8 +9,7 @@ kiln_kernel *raw_kernel(const char *source, const char *entry);
 kiln_kernel *raw_kernel_with(const char *source, const char *entry, const char *constants);
 kiln_array *zeros(kiln_dtype dtype, int64_t length);
 
-#define GEOMETRY(...) (&(kiln_call){sizeof(kiln_call), __VA_ARGS__})
-#define THREADS(count) GEOMETRY(.grid = {1}, .block = {count})
+#define THREADS(count) KILN_WITH(.grid = {1}, .block = {count})
 
 /* Prepares the call for each architecture, and then runs it on the suite's queue. */
 #define LAUNCH(kernel, call, ...) launch(kernel, call, KILN_ARGS(__VA_ARGS__))

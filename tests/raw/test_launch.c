@@ -84,7 +84,7 @@ static void dynamic_shared_memory_may_pass_48_kib(void **state) {
         int n = counts[k], sum = n * (n - 1) / 2;
         kiln_array *z = zeros(KILN_INT32, 3);
         assert_ok(
-            LAUNCH(kernel, GEOMETRY(.grid = {3}, .block = {64}, .shared_bytes = 4L * n), n, z));
+            LAUNCH(kernel, KILN_WITH(.grid = {3}, .block = {64}, .shared_bytes = 4L * n), n, z));
         assert_values(z, int, sum, sum + n, sum + 2 * n);
     }
 }
@@ -104,7 +104,7 @@ static void every_extern_array_starts_at_the_same_byte(void **state) {
                                      "}\n",
                                      "pass");
     kiln_array *z = zeros(KILN_INT32, 2);
-    assert_ok(LAUNCH(kernel, GEOMETRY(.grid = {1}, .block = {1}, .shared_bytes = 4), z));
+    assert_ok(LAUNCH(kernel, KILN_WITH(.grid = {1}, .block = {1}, .shared_bytes = 4), z));
     assert_values(z, int, 0, 30);
 }
 
@@ -130,7 +130,7 @@ static const char cooperating[] = "__device__ int warp_sum(int v) {\n"
 static void barriers_and_warps_need_a_gpu(void **state) {
     (void)state;
     kiln_array *z = ARRAY(int, KILN_SHAPE(3), 1, 2, 3);
-    const kiln_call *call = GEOMETRY(.grid = {1}, .block = {3}, .shared_bytes = 12);
+    const kiln_call *call = KILN_WITH(.grid = {1}, .block = {3}, .shared_bytes = 12);
     if (ran_on_gpu(LAUNCH(raw_kernel(cooperating, "reverse"), call, z),
                    "reverse uses __syncthreads"))
         assert_values(z, int, 3, 2, 1);

@@ -18,7 +18,7 @@ static void work_items_know_their_place(void **state) {
                    "}\n",
                    "place");
     kiln_array *z = zeros(KILN_UINT32, 11);
-    assert_ok(LAUNCH(kernel, GEOMETRY(.grid = {5, 3}, .block = {2, 4}), z));
+    assert_ok(LAUNCH(kernel, KILN_WITH(.grid = {5, 3}, .block = {2, 4}), z));
     assert_values(z, unsigned, 1, 3, 2, 1, 4, 5, 12, 0, 1, 1, 0);
 }
 
