@@ -1,6 +1,6 @@
 subdir('support')
 
-foreach area : ['header', 'base', 'lang', 'gen', 'prelude', 'kernels', 'array', 'expr', 'raw', 'cuda', 'cpu',
+foreach area : ['header', 'base', 'lang', 'gen', 'prelude', 'kernels', 'array', 'expr', 'raw', 'porting', 'cuda', 'cpu',
                 'cache', 'cli', 'fuzz', 'docs', 'package', 'bench']
   subdir(area)
 endforeach
