@@ -1,7 +1,7 @@
 claims = static_library('claims', 'claims.c', dependencies: public_test_deps)
 
 foreach name : ['atomics', 'complex', 'half', 'math', 'names', 'random']
-  test('prelude_' + name,
-    executable('prelude_' + name, name + '_test.c', link_with: claims, dependencies: public_test_deps),
+  test('prelude-' + name,
+    executable('prelude_' + name, 'test_' + name + '.c', link_with: claims, dependencies: public_test_deps),
     env: test_env, suite: 'prelude', timeout: 600)
 endforeach

@@ -1,7 +1,7 @@
 raw_support = static_library('raw_support', 'raw.c', dependencies: public_test_deps)
 
 foreach name : ['arguments', 'constants', 'launch', 'opencl', 'sources']
-  test('raw_' + name,
+  test('raw-' + name,
     executable('raw_' + name, 'test_' + name + '.c', link_with: raw_support,
       dependencies: public_test_deps),
     env: test_env, suite: 'raw', timeout: 600)
