@@ -39,8 +39,12 @@ bool test_on_gpu(void) {
 static bool has_nvrtc(kiln_queue *architecture) {
     kiln_kernel *kernel;
     assert_ok(kiln_elementwise("int *z", "z[i] = 0", NULL, &kernel));
+    /* Unlike preparing, this cannot be answered from the disk cache. */
+    kiln_code *code;
     kiln_status status =
-        kiln_prepare(architecture, kernel, NULL, KILN_ARGS(KILN_SPAN((int *)NULL, 1)));
+        kiln_inspect(architecture, kernel, NULL, KILN_ARGS(KILN_SPAN((int *)NULL, 1)),
+                     KILN_DETAIL_COMPILED, &code);
+    kiln_code_free(code);
     kiln_kernel_free(kernel);
     return status != KILN_ERROR_UNAVAILABLE;
 }
