@@ -18,7 +18,7 @@ void satadd(const void *first, const void *second, void *output, int64_t rows, i
     uint8_t *z = output;
 #pragma omp parallel for simd
     for (int64_t i = 0; i < rows * columns; i++) {
-        int total = x[i] + y[i];
+        uint16_t total = x[i] + y[i];
         z[i] = (uint8_t)(total < UINT8_MAX ? total : UINT8_MAX);
     }
 }

@@ -49,14 +49,16 @@ static void reduce_rows(kl_plan *plan) {
 }
 
 static void columns(kl_plan *plan) {
-    int64_t strip = kl_max(kl_tuned.cpu.strip_bytes / (int64_t)plan->accumulator_size, 1);
+    bool reduces = plan->program->pattern == KL_REDUCTION;
+    int64_t strip_bytes = reduces ? kl_tuned.cpu.reduce_strip_bytes : kl_tuned.cpu.scan_strip_bytes;
+    int64_t strip = kl_max(strip_bytes / (int64_t)plan->accumulator_size, 1);
     plan->variant.side = (uint16_t)strip;
     lines cut = {.length = plan->length, .width = plan->inner, .splits = 1};
     cut.strip = kl_min(strip, plan->inner);
     cut.strips = kl_divide_up(plan->inner, cut.strip);
     cut.count = plan->outer * cut.strips;
     plan->variant.skeleton = KL_SKELETON_SCAN_COLUMNS;
-    if (plan->program->pattern == KL_REDUCTION) {
+    if (reduces) {
         int64_t wanted = kl_divide_up(kl_tuned.cpu.least_tasks, kl_max(cut.count, 1));
         cut.splits =
             reserve_splits(plan, kl_min(wanted, plan->length * cut.strip / kl_tuned.cpu.chunk));

@@ -23,6 +23,7 @@ const kl_tuning kl_tuned = {
             .tasks_per_thread = 8,
             .most_workers = 64,
             .chunk = 64 << 10,
-            .strip_bytes = 4 << 10,
-            .least_tasks = 256},
+            .reduce_strip_bytes = 16 << 10,
+            .scan_strip_bytes = 4 << 10,
+            .least_tasks = 64},
 };

@@ -26,8 +26,9 @@ typedef struct kl_tuning {
         int least_task; /* elements that are worth waking a thread for */
         int tasks_per_thread;
         int most_workers;
-        int chunk;       /* fixes the order of a fold, whatever the number of threads */
-        int strip_bytes; /* of accumulators, for a block of columns */
+        int chunk; /* fixes the order of a fold, whatever the number of threads */
+        /* Of accumulators, for a block of columns. A scan's strips are its only tasks. */
+        int reduce_strip_bytes, scan_strip_bytes;
         int least_tasks; /* that columns are split into, where they are long enough */
     } cpu;
 } kl_tuning;
