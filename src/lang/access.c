@@ -39,6 +39,13 @@ static bool has_prefix(const operand *o, const char *sign) {
            !(kl_at_in(o->tokens, o->first - 2, "++ --") && follows_operand(o, o->first - 2));
 }
 
+/* Also through casts, as in *(int *)x[i]. */
+static bool is_dereferenced(operand o) {
+    while (ends_cast(&o, o.first - 1))
+        o.first = o.tokens->items[o.first - 1].partner;
+    return has_prefix(&o, "*");
+}
+
 /* Takes in parentheses that only group, as macros write them. */
 static void widen(operand *o) {
     while (kl_at_is(o->tokens, o->first - 1, "(") && kl_at_is(o->tokens, o->end, ")") &&
@@ -80,7 +87,7 @@ static bool take_members(operand *o) {
 static bool is_treated_as_number(const operand *o) {
     static const char tests[] = "== != < > <= >= && ||";
     const kl_tokens *tokens = o->tokens;
-    if (has_prefix(o, "*") || kl_at_is(tokens, o->end, "->"))
+    if (is_dereferenced(*o) || kl_at_is(tokens, o->end, "->"))
         return false;
     return (o->first == 0 && o->end == tokens->count) || kl_at_in(tokens, o->first - 1, "! -") ||
            kl_at_in(tokens, o->first - 1, tests) || kl_at_in(tokens, o->end, tests) ||
@@ -102,8 +109,10 @@ kl_access kl_access_at(const kl_names *names, const kl_tokens *tokens, size_t in
     if (kl_at_in(tokens, o.end, "-> ("))
         return access;
     access.addressed = has_prefix(&o, "&");
+    access.referred_to =
+        kl_at_in(tokens, o.first - 1, "= {") && kl_at_in(tokens, o.first - 3, "& &&");
     access.assigned =
         kl_at_in(tokens, o.first - 1, "++ --") || kl_at_in(tokens, o.end, "++ --") ||
-        (kl_at_in(tokens, o.end, "= += -= *= /= %= &= |= ^= <<= >>=") && !has_prefix(&o, "*"));
+        (kl_at_in(tokens, o.end, "= += -= *= /= %= &= |= ^= <<= >>=") && !is_dereferenced(o));
     return access;
 }

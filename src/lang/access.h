@@ -17,8 +17,9 @@ typedef struct kl_access {
     size_t i_index; /* of the `i` in x[i] */
     bool assigned;  /* or incremented */
     bool addressed;
-    bool as_number; /* bare and compared, tested or subtracted, which a pointer also allows */
-    bool indirect;  /* through a member's subscript, which may be a pointer's and lead elsewhere */
+    bool referred_to; /* it initialises a reference */
+    bool as_number;   /* bare and compared, tested or subtracted, which a pointer also allows */
+    bool indirect; /* through a member's subscript, which may be a pointer's and lead elsewhere */
 } kl_access;
 
 /* For an array, `assigned` and `addressed` are about an element, unless the form is bare. */

@@ -21,7 +21,7 @@ typedef struct tally {
     spot method;         /* x(r, c), x.size() or x.shape(k) */
     spot assigned_whole; /* `z = ...` for an array */
     spot as_number;      /* `x != 0` for an array */
-    bool otherwise_used;
+    bool otherwise_used, referred_to;
 } tally;
 
 typedef struct scanner {
@@ -102,6 +102,7 @@ static void use_array(scanner *s, kl_param *param, kl_access access, size_t inde
         return;
     }
     param->addressed |= access.addressed;
+    seen->referred_to |= access.referred_to;
     param->needs_axes |= access.form == KL_FORM_AXES;
     if ((access.form == KL_FORM_AXES || access.form == KL_FORM_MEMBER) && s->certain)
         seen->method = here;
@@ -261,7 +262,7 @@ static kiln_status read_expansion(void *context, const kl_tokens *tokens, bool c
     return status;
 }
 
-static kiln_status conclude(kl_program *program, const kl_param *param, const tally *seen) {
+static kiln_status conclude(kl_program *program, kl_param *param, const tally *seen) {
     const char *name = param->name;
     spot at = seen->assigned_whole;
     if (at.part && !seen->otherwise_used)
@@ -282,6 +283,8 @@ static kiln_status conclude(kl_program *program, const kl_param *param, const ta
                                name, name);
     if (param->role != KL_ROLE_ELEMENT)
         program->uses_i |= seen->at_i_in;
+    /* A half that is subscripted freely is a float only to the end of its statement. */
+    param->addressed |= seen->referred_to && param->output && param->role == KL_ROLE_INDEXED;
     program->may_have_effect |= param->written_in != 0;
     return KILN_OK;
 }

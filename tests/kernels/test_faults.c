@@ -94,6 +94,13 @@ static void half_intrinsics_take_elements(void **state) {
     assert_values(z, float, 4.5f);
 }
 
+static void a_reference_to_a_half_outlives_its_statement(void **state) {
+    (void)state;
+    kiln_array *halves = ZEROS(KILN_FLOAT16, 2);
+    assert_ok(RUN(MAP("out half *h", "auto &r = h[1 - i]; r = i; r += 1", ), halves));
+    assert_memory_equal(on_host(halves), ((uint16_t[]){0x4000, 0x3c00}), 2 * sizeof(uint16_t));
+}
+
 static void an_accumulator_needs_a_default_constructor(void **state) {
     (void)state;
     kiln_array *out;
@@ -133,6 +140,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(macros_may_have_the_names_of_kilns_classes),
         cmocka_unit_test(the_preamble_may_define_the_type_that_a_generic_binds),
         cmocka_unit_test(half_intrinsics_take_elements),
+        cmocka_unit_test(a_reference_to_a_half_outlives_its_statement),
         cmocka_unit_test(an_accumulator_needs_a_default_constructor),
         cmocka_unit_test(a_flag_in_the_wrong_struct_is_refused),
         cmocka_unit_test(two_results_cannot_share_a_variable),

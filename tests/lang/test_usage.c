@@ -35,7 +35,8 @@ static void assignments_make_outputs(void **state) {
           {"k = z[i] == 1", "z:element"}, {"k = z[i] <= 1", "z:element"},
           {"if (z[i]) ++k", "z:element"}, {"w[z[i]] = 1", "z:element"},
           {"f(z[i]) = 1", "z:element"}, {"z[i].p->v = 1", "z:element"},
-          {"*z[i].p = 1", "z:element"});
+          {"*z[i].p = 1", "z:element"}, {"*(int *)(size_t)z[i] = 1", "z:element"},
+          {"(int &)z[i] = 1", "z:element!"});
 }
 
 static void unary_ampersands_take_addresses(void **state) {
