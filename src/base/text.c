@@ -69,3 +69,7 @@ void kl_text_free(kl_text *text) {
 void kiln_text_free(char *text) {
     free(text);
 }
+
+const char *kl_skip_byte_order_mark(const char *text) {
+    return strncmp(text, "\xef\xbb\xbf", 3) ? text : text + 3;
+}

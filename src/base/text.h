@@ -20,4 +20,6 @@ void kl_text_printf(kl_text *text, const char *format, ...) KL_PRINTF(2);
 kiln_status kl_text_finish(kl_text *text, char **string);
 void kl_text_free(kl_text *text);
 
+const char *kl_skip_byte_order_mark(const char *text);
+
 #endif

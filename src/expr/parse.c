@@ -295,13 +295,11 @@ static kiln_status read_expression(kl_expr_parser *in) {
 }
 
 static kiln_status admit(const char *label, const char **text) {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     if (!*text)
         return kl_refuse("the %s is NULL", label);
     if (strnlen(*text, KL_MAX_TEXT_BYTES + 1) > KL_MAX_TEXT_BYTES)
         return kl_refuse("the %s is too long: the limit is 1 MiB", label);
-    if (strncmp(*text, byte_order_mark, strlen(byte_order_mark)) == 0)
-        *text += strlen(byte_order_mark);
+    *text = kl_skip_byte_order_mark(*text);
     return KILN_OK;
 }
 

@@ -153,8 +153,9 @@ static bool admit(report *out, spot at) {
     return true;
 }
 
+/* One that points at none of the user's text, after another error, only follows from that. */
 static void add_assertion(report *out, const kl_log_error *error, spot at) {
-    if (out->assertion.length)
+    if (out->assertion.length || (!at.part && (out->errors.length || out->stray.length)))
         return;
     if (at.part)
         write_at_spot(&out->assertion, out->source, error, at);

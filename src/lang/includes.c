@@ -30,10 +30,6 @@ typedef struct search {
     struct stat file;
 } search;
 
-const char *kl_skip_byte_order_mark(const char *text) {
-    return strncmp(text, "\xef\xbb\xbf", 3) ? text : text + 3;
-}
-
 kiln_status kl_includes_add_folder(kl_unit *unit, const char *folder) {
     const char *absolute;
     if (folder[0] == '/') {
@@ -145,7 +141,7 @@ static kiln_status read_file(kl_arena *arena, const char *path, size_t size, con
         status = kl_fail(KILN_ERROR_FILE, "cannot read the header %s: %m", path);
     if (file)
         fclose(file);
-    *text = kl_skip_byte_order_mark(bytes);
+    *text = bytes;
     *hash = XXH3_128bits(bytes, size);
     return status;
 }
@@ -160,11 +156,29 @@ static kiln_status load(kl_includes *includes, const search *found, kl_part *hea
     if (!lookup)
         return kl_out_of_memory();
     lookup->was_read = true;
-    header->label = lookup->path;
-    KL_TRY(read_file(includes->scratch, lookup->path, size, &header->text, &lookup->contents));
+    const char *text;
+    KL_TRY(read_file(includes->scratch, lookup->path, size, &text, &lookup->contents));
+    *header = (kl_part){.label = lookup->path, .text = kl_skip_byte_order_mark(text)};
+    if (header->text != text) {
+        includes->inclusions->path = header->label;
+        includes->inclusions->text = header->text;
+    }
     add_to_digest(includes->unit->header_digest, XXH3_128bits(lookup->path, found->path.length));
     add_to_digest(includes->unit->header_digest, lookup->contents);
     return KILN_OK;
+}
+
+static kiln_status include(kl_includes *includes, const char *name, const search *found,
+                           kl_part *header) {
+    kl_inclusion *inclusion = kl_arena_alloc(includes->scratch, sizeof *inclusion);
+    if (!inclusion)
+        return kl_out_of_memory();
+    *inclusion = (kl_inclusion){.next = includes->inclusions,
+                                .name = name,
+                                .device = found->file.st_dev,
+                                .inode = found->file.st_ino};
+    includes->inclusions = inclusion;
+    return is_new(includes, &found->file) ? load(includes, found, header) : KILN_OK;
 }
 
 static bool is_unchanged(const struct kl_lookup *lookup) {
@@ -191,15 +205,15 @@ bool kl_unit_headers_unchanged(const kl_unit *unit) {
 
 kiln_status kl_includes_read(kl_includes *includes, const kl_token *name, const char *includer,
                              kl_part *header) {
-    search wanted = {.unit = includes->unit,
-                     .name = kl_arena_copy(includes->scratch, name->text + 1, name->length - 2)};
-    if (!wanted.name)
+    const char *written = kl_arena_copy(includes->scratch, name->text + 1, name->length - 2);
+    if (!written)
         return kl_out_of_memory();
+    search wanted = {.unit = includes->unit, .name = written};
     kiln_status status = KILN_OK;
     if (is_supplied(wanted.name) || !find(includes, &wanted, name->text[0] == '"', includer))
         includes->some_unread = true;
-    else if (is_new(includes, &wanted.file))
-        status = load(includes, &wanted, header);
+    else
+        status = include(includes, written, &wanted, header);
     if (wanted.path.failed)
         status = kl_out_of_memory();
     kl_text_free(&wanted.path);

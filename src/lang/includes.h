@@ -2,6 +2,7 @@
 #ifndef KL_LANG_INCLUDES_H
 #define KL_LANG_INCLUDES_H
 
+#include "lang/stand_ins.h"
 #include "lang/tokens.h"
 
 /* Starts as {0}, but for the first two. */
@@ -9,6 +10,7 @@ typedef struct kl_includes {
     kl_unit *unit;
     kl_arena *scratch;
     struct kl_seen_file *seen; /* each is read once, until this is cleared */
+    kl_inclusion *inclusions;
     size_t bytes;
     bool searches_working_directory;
     bool some_unread; /* a header was left for the compiler to find */
@@ -22,7 +24,5 @@ kiln_status kl_includes_read(kl_includes *includes, const kl_token *name, const 
 
 /* Adds `folder`, made absolute, to the unit's include_dirs, which must have room. */
 kiln_status kl_includes_add_folder(kl_unit *unit, const char *folder);
-
-const char *kl_skip_byte_order_mark(const char *text);
 
 #endif

@@ -226,6 +226,7 @@ kiln_status kl_reader_close(kl_reader *reader, kiln_status status) {
         unit->macros = kl_names_list(names, KL_NAME_MACRO, &unit->arena);
         unit->declared = kl_names_list(names, KL_NAME_DECLARED | KL_NAME_GENERIC, &unit->arena);
         unit->functions = kl_names_list(names, KL_NAME_FUNCTION, &unit->arena);
+        kl_stand_ins_make(unit, reader->includes.inclusions);
     }
     if (unit->arena.failed || names->arena.failed)
         status = kl_out_of_memory();

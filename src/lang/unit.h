@@ -25,6 +25,12 @@ typedef struct kl_define {
     const char *value;
 } kl_define;
 
+/* A header that NVRTC takes from memory. */
+typedef struct kl_stand_in {
+    const struct kl_stand_in *next;
+    const char *name, *text;
+} kl_stand_in;
+
 typedef struct kl_unit {
     kl_arena arena;
     const char *name; /* "kiln_" and the user's name made an identifier: the entry point */
@@ -36,6 +42,7 @@ typedef struct kl_unit {
     kl_define *defines;
     uint64_t header_digest[2]; /* of the user's headers, nested ones too: paths and contents */
     struct kl_lookup *lookups; /* every path tried for a header, the latest first */
+    const kl_stand_in *stand_ins;
 
     /* Sorted sets, over all the parts, the defines and the user's headers. */
     kl_strings mentioned; /* identifiers, those made by ## included */

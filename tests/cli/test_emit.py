@@ -10,6 +10,8 @@ from harness import CUMSUM, EQUAL, SUM, CommandCase, report_of_devices
 MAP = (*EQUAL, "x=[1,2]:int32", "y=[1,3]")
 GATHER = ("map", "int *x, int *k, int *z", "z[i] = x[k[i]]", "x=[1]", "k=[9]")
 SOFTMAX = ("eval", "exp(x) / sum(exp(x))", "x=[1,2]:float32")
+FROM_HEADER = ("map", "int *z", "z[i] = K", "--preamble", '#include "k.h"', "-I", "my headers",
+               "--shape", "1", "--emit", "ptx")
 NVCC = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
 
 needs_nvrtc = unittest.skipUnless(re.search(r"^NVRTC: \d", report_of_devices(), re.MULTILINE),
@@ -51,6 +53,34 @@ class Compiled(CommandCase):
         ptx = self.output(*MAP, "--emit", "ptx", "--arch", "sm_80")
         self.assertRegex(ptx, r"^// [1-9]\d* registers, 0 bytes of spills")
         self.assertIn(".target sm_80", ptx)
+
+    def write_headers(self, texts):
+        for name, text in texts.items():
+            path = self.folder / "my headers" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(text.replace("\n", "\r\n").encode())
+
+    def test_headers_may_start_with_a_byte_order_mark(self):
+        self.write_headers({
+            "k.h": '\ufeff#include "deep/a.h"\n#include <deep/b.h>\n#define K (A + B + c())\n',
+            "deep/a.h": '\ufeff#include "c.h"\n#include "plain.h"\n',
+            "deep/b.h": '#include "../deep/c.h"\n#define B 20\n',
+            "deep/c.h": "\ufeff#pragma once\nint c() { return 3; }\n",
+            "deep/plain.h": "#define A 7100\n"})
+        self.assertRegex(self.output(*FROM_HEADER), r"\b7123\b")
+
+    def test_a_marked_header_never_stands_for_another_of_its_name(self):
+        self.write_headers({"k.h": '#include "deep/a.h"\n#if 0\n#include "c.h"\n#endif\n',
+                            "c.h": "\ufeff#define K 1\n",
+                            "deep/a.h": '#include "c.h"\n',
+                            "deep/c.h": "#define K 7123\n"})
+        self.assertRegex(self.output(*FROM_HEADER), r"\b7123\b")
+
+    def test_an_error_in_a_header_is_the_headline(self):
+        self.write_headers({"k.h": "\ufeff#define K 5\n@\n"})
+        message = self.kiln(*FROM_HEADER).stderr
+        self.assertRegex(message, r"^kiln: .*my headers/k.h:2:1: error: ")
+        self.assertNotIn("packed", message)
 
     def test_an_architecture_alone_fills_the_cache(self):
         cache = {"KILN_CACHE_DIR": str(self.folder / "cache")}

@@ -33,6 +33,13 @@ static bool any_starts_with(kl_strings list, const char *prefix) {
     return false;
 }
 
+static bool is_listed(kl_strings list, const char *name) {
+    for (size_t k = 0; k < list.count; k++)
+        if (!strcmp(list.items[k], name))
+            return true;
+    return false;
+}
+
 /* --minimal leaves out textures and the device runtime, which a real header may rely on. */
 static bool can_be_minimal(const kl_unit *unit) {
     static const char *const left_out[] = {"tex1D",      "tex2D",       "tex3D",
@@ -110,18 +117,40 @@ static kiln_status check(unsigned result, const char *action) {
     return KILN_OK;
 }
 
+/* The headers that NVRTC takes from memory: those that the prelude replaces, and the stand-ins. */
+static kiln_status list_headers(compilation *job, kl_strings *names, const char ***texts) {
+    kl_strings empty = kl_source_empty_headers(KL_DIALECT_CUDA);
+    const kl_stand_in *stand_ins = job->source->unit->stand_ins;
+    size_t most = empty.count;
+    for (const kl_stand_in *header = stand_ins; header; header = header->next)
+        most++;
+    names->items = (const char **)kl_arena_alloc(&job->arena, most * sizeof(char *));
+    *texts = (const char **)kl_arena_alloc(&job->arena, most * sizeof(char *));
+    if (!names->items || !*texts)
+        return kl_out_of_memory();
+    for (names->count = 0; names->count < empty.count; names->count++) {
+        names->items[names->count] = empty.items[names->count];
+        (*texts)[names->count] = "";
+    }
+    for (const kl_stand_in *header = stand_ins; header; header = header->next) {
+        if (is_listed(empty, header->name))
+            continue; /* NVRTC refuses a name twice */
+        names->items[names->count] = header->name;
+        (*texts)[names->count++] = header->text;
+    }
+    return KILN_OK;
+}
+
 static kiln_status create_program(compilation *job) {
     const kl_source *source = job->source;
     /* Under a bare name, #include "x.h" would find headers that the cache key does not cover. */
     job->file = job->dump_path ? job->dump_path
                                : kl_arena_printf(&job->arena, "<kiln>/%s.cu", source->unit->name);
-    kl_strings headers = kl_source_empty_headers(KL_DIALECT_CUDA);
-    const char **texts =
-        (const char **)kl_arena_alloc(&job->arena, (headers.count + 1) * sizeof *texts);
-    if (!job->file || !texts)
+    if (!job->file)
         return kl_out_of_memory();
-    for (size_t k = 0; k < headers.count; k++)
-        texts[k] = "";
+    kl_strings headers;
+    const char **texts;
+    KL_TRY(list_headers(job, &headers, &texts));
     KL_TRY(check(job->nvrtc->nvrtcCreateProgram(&job->program, source->text.data, job->file,
                                                 (int)headers.count, texts, headers.items),
                  "take the source"));
