@@ -8,6 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* glibc defines these for gcc alone. */
+#ifndef CMPLX
+#define CMPLX(x, y) __builtin_complex((double)(x), (double)(y))
+#define CMPLXL(x, y) __builtin_complex((long double)(x), (long double)(y))
+#endif
+
 typedef long double complex wide;
 
 enum { POINTS = 24000, RANDOM_KINDS = 6 };
