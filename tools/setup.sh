@@ -84,23 +84,23 @@ from_pip() {
 }
 
 has_numpy_2() {
-    python3 -c 'import numpy, sys; sys.exit(int(numpy.__version__.split(".")[0]) < 2)' 2>/dev/null
+    python3 -c 'import numpy as np; exit(np.lib.NumpyVersion(np.__version__) < "2.1.0")' 2>/dev/null
 }
 
 debian_has_numpy_2() {
     [[ $(command -v python3) == /usr/bin/python3 ]] && has apt-cache &&
-        LC_ALL=C apt-cache policy python3-numpy | grep 'Candidate: 1:[2-9]' >/dev/null
+        LC_ALL=C apt-cache policy python3-numpy | grep -E 'Candidate: 1:(2\.[1-9]|[3-9])' >/dev/null
 }
 
-# Afterwards python3 has NumPy 2. conda's brings DLPack's header too.
+# Afterwards python3 has NumPy 2.1, the first with DLPack 1. conda's brings that header too.
 provide_numpy() {
     has_numpy_2 && return
     if debian_has_numpy_2; then
         missing+=(python3-numpy libdlpack-dev)
         install_missing
     else
-        from_conda "$deps/python" python=3.12 'numpy>=2' 'dlpack>=1' ||
-            from_pip "$deps/python" 'numpy>=2'
+        from_conda "$deps/python" python=3.12 'numpy>=2.1' 'dlpack>=1' ||
+            from_pip "$deps/python" 'numpy>=2.1'
     fi
     hash -r
     has_numpy_2
