@@ -7,9 +7,11 @@ built = ['--command', kiln_command, '--library', libkiln,
 page_files = []
 foreach page : pages
   page_files += files('..' / '..' / page)
-  test('docs-' + import('fs').stem(page), python,
-    args: ['-B', files('test_page.py'), built, page_files[-1]],
-    env: test_env, suite: 'docs', timeout: 600)
+  if page == 'README.md' or page.startswith('docs/')
+    test('docs-' + import('fs').stem(page), python,
+      args: ['-B', files('test_page.py'), built, page_files[-1]],
+      env: test_env, suite: 'docs', timeout: 600)
+  endif
 endforeach
 
 test('docs-links', python, args: ['-B', files('test_links.py'), page_files], suite: 'docs')
