@@ -13,7 +13,7 @@ static void map(kl_plan *plan) {
     int64_t chunk = kl_max(kl_divide_up(count, tasks), kl_tuned.cpu.least_task);
     struct {
         int64_t count, chunk;
-    } geometry = {count, kl_divide_up(chunk, CACHE_LINE) * CACHE_LINE};
+    } geometry = {count, kl_max(kl_divide_up(chunk, CACHE_LINE), 1) * CACHE_LINE};
     kl_pack_geometry(plan, &geometry, sizeof geometry);
     plan->variant.skeleton = workers ? KL_SKELETON_MAP_WORKERS : KL_SKELETON_MAP;
     plan->launch = (kl_launch){.phases = 1, .tasks = {kl_divide_up(count, geometry.chunk)}};

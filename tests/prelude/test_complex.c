@@ -206,7 +206,7 @@ static double check_parts(size_t which, bool single) {
     evaluate(which, single, POINTS);
     for (size_t k = 0; k < POINTS; k++) {
         wide wanted = f->unary ? f->unary(left[k]) : f->binary(left[k], right[k]);
-        if (f->binary && (!is_finite(left[k]) || !is_finite(right[k])))
+        if (!f->unary && (!is_finite(left[k]) || !is_finite(right[k])))
             continue;
         int open = has_open_signs(left[k], wanted) ? f->open_signs : 0;
         double error =

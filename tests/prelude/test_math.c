@@ -157,8 +157,8 @@ static void cudas_functions_have_their_special_values(void **state) {
     (void)state;
     assert_claims(
         NEAR, "double d = one, s, c; float x = one",
-        "sinpi(3 * d) == 0 && cospi(2.5 * d) == 0 && sinpif(-4.5f * x) == -1 && cospi(1e300 * d) "
-        "== 1",
+        "sinpi(3 * d) == 0 && cospi(2.5 * d) == 0 && sinpif(-4.5f * x) == -1",
+        "cospi(1e300 * d) == 1",
         "(sincospi(1.25 * d, &s, &c), near(s, -M_SQRT1_2) && near(c, -M_SQRT1_2))",
         "isnan(sinpi(INFINITY * d)) && isnan(erfinv(2 * d)) && isnan(normcdfinv(-d))",
         "erfinv(-d) == -INFINITY && erfinv(0 * d) == 0 && erfcinv(0 * d) == INFINITY",

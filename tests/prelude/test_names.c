@@ -28,8 +28,8 @@ static void complex_has_the_interface_of_cpp(void **state) {
         "signbit(imag(1 - C(2 * one))) && signbit(imag(conj(C(one)) + 1))",
         "imag(C(INFINITY * one, 1) * 2) == 2", "norm(z) == 25 && std::conj(z) == C(3, -4)",
         "fabs(thrust::abs(z) - 5) < 1e-5f && pycuda::arg(C(one)) == 0 && polar(2.0f, 0) == 2",
-        "pow(z, 2) == C(-7, 24) && pow(wide, 3.0) == C(-117, 44) && pow(C(1, one), -2) == C(0, "
-        "-0.5)",
+        "pow(z, 2) == C(-7, 24) && pow(wide, 3.0) == C(-117, 44)",
+        "pow(C(1, one), -2) == C(0, -0.5)",
         "pow(C(0 * one), 0) == 1 && pow(C(NAN, one), C(0)) == 1 && pow(C(0 * one), 2.5f) == 0",
         "IS(C, pow(2, z)) && abs(pow(4, C(0.5f * one)) - 2) < 1e-6f",
         "isnan(C(1, NAN)) && isinf(C(INFINITY, 1)) && isfinite(z) && !isnan(z)",

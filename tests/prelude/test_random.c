@@ -13,8 +13,8 @@ static void philox_gives_the_published_answers(void **state) {
                   "}",
                   "", "gives(one - 1, 0, 0, 0xe169c58d6627e8d5, 0x9b00dbd8bc57ac4c)",
                   "gives(-one, -1, -1, 0x41c83b0e408f276d, 0x6d5451fda20bc7c6)",
-                  "gives(0x299f31d0a4093822 * one, 0x85a308d3243f6a88, 0x0370734413198a2e, "
-                  "0x94fdccebd16cfe09, 0x24126ea15001e420)",
+                  ("gives(0x299f31d0a4093822 * one, 0x85a308d3243f6a88, 0x0370734413198a2e, "
+                   "0x94fdccebd16cfe09, 0x24126ea15001e420)"),
                   "random_bits(one - 1, 0) == 0xe169c58d6627e8d5",
                   "IS(float, random_uniform(1, i)) && IS(double, random_normal<double>(1, i))");
 }
