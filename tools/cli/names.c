@@ -13,7 +13,7 @@ static void give(slot *at, const binding *given) {
 }
 
 slot *find_slot(job *work, const char *name, unsigned flags, const char *noun) {
-    const char *names[KILN_MAX_ARGS];
+    const char *names[KILN_MAX_ARGS] = {NULL};
     size_t count = 0;
     for (slot *at = work->slots; at < work->slots + work->count; at++) {
         if ((at->parameter.flags & flags) != flags)
