@@ -9,4 +9,7 @@ endforeach
 if cuda_include == ''
   test('cuda-headers', python, suite: 'cuda', args: ['-c',
     'print("skipped: all tests that need CUDA\'s headers; see -Dtoolkit_include"); exit(77)'])
+elif not cuda_runtime.found()
+  test('cuda-runtime', python, suite: 'cuda', args: ['-c',
+    'print("skipped: all tests that need libcudart_static"); exit(77)'])
 endif

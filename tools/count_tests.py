@@ -40,6 +40,7 @@ def main(log: Path) -> int:
         output = f"{record.get('stdout', '')}\n{record.get('stderr', '')}"
         cases += program_cases(record["result"], output)
         reasons.update(re.findall(r"skipped(?:: | ['\"])(.*?)['\"]?$", output, re.MULTILINE))
+    reasons += Counter({"no reason was given": cases["skipped"] - sum(reasons.values())})
     for reason, count in reasons.most_common():
         print(f"skipped {count}: {reason}")
     print(f"{cases['passed']} passed, {cases['failed']} failed, {cases['skipped']} skipped")

@@ -27,6 +27,6 @@ endif
 binding_env.set('KILN_LIBRARY', loadable ? libkiln.full_path() : '')
 
 foreach name : ['numpy', 'npy', 'dlpack']
-  test('array-' + name + '-python', python, args: files('test_' + name + '.py'),
+  test('array-' + name + '-python', python, args: [files('test_' + name + '.py'), '--verbose'],
     depends: libkiln, env: binding_env, suite: 'array', timeout: 600)
 endforeach

@@ -1,4 +1,5 @@
 foreach subject : ['usage', 'map', 'folds', 'eval', 'raw', 'emit']
-  test('cli-' + subject, python, args: ['-B', files('test_' + subject + '.py'), kiln_command],
+  test('cli-' + subject, python,
+    args: ['-B', files('test_' + subject + '.py'), kiln_command, '--verbose'],
     env: test_env, suite: 'cli', timeout: 600)
 endforeach

@@ -11,6 +11,7 @@ import page
 from scratch import ROOT, Scratch
 
 SKIPPED = 77
+SPELLINGS = {"gpu": "GPU", "nvrtc": "NVRTC", "cuda": "CUDA runtime"}
 # A command goes on past a backslash, and until its quotes close.
 COMMAND = re.compile(r"""^\$ ((?:\\.|'[^']*'|"(?:\\.|[^"\\])*"|[^\n])*)\n""",
                      re.MULTILINE | re.DOTALL)
@@ -45,7 +46,7 @@ class Example(unittest.TestCase):
         self.assertTrue(self.block.runs(), "this block is neither run nor marked")
         for need in sorted(self.needs):
             if not self.scratch.has(need):
-                self.skipTest(f"there is no {need}")
+                self.skipTest(f"there is no {SPELLINGS.get(need, need)}")
         getattr(self, "run_" + self.block.language)()
 
     def check_excerpt(self, source):

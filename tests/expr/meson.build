@@ -8,6 +8,6 @@ endforeach
 oracle_env = binding_env
 oracle_env.set('PYTHONPATH', meson.project_source_root() / 'tests' / 'array')
 foreach subject : ['dtypes', 'functions', 'folds', 'random']
-  test('expr-' + subject, python, args: files('test_@0@.py'.format(subject)),
+  test('expr-' + subject, python, args: [files('test_@0@.py'.format(subject)), '--verbose'],
     depends: libkiln, env: oracle_env, suite: 'expr', timeout: 1800)
 endforeach
