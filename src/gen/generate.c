@@ -177,7 +177,7 @@ static void describe_limits(kl_scope *scope, kiln_dtype dtype) {
     bool is_signed = kl_dtype_kind(dtype) == KL_KIND_SIGNED;
     uint64_t most = UINT64_MAX >> ((64 - 8 * kiln_dtype_size(dtype) + is_signed) & 63);
     kl_scope_flag(scope, "saturates", true);
-    kl_scope_set(scope, "accumulator_most", "%" PRIu64 "ULL", most);
+    kl_scope_set(scope, "accumulator_most", "%" PRIu64 "ULL", dtype == KILN_BOOL ? 1 : most);
     if (is_signed)
         kl_scope_set(scope, "accumulator_least", "(-%" PRIu64 "LL - 1)", most);
     else
@@ -210,8 +210,8 @@ static void describe_function(const writer *out, kl_scope *scope, kl_stage_id st
                   part == KL_PART_POST && program->pattern == KL_SCAN &&
                       !is_hidden(program, "before"));
     kl_kind kind = kl_dtype_kind(out->variant->accumulator);
-    if (part == KL_PART_NEUTRAL && (kind == KL_KIND_SIGNED || kind == KL_KIND_UNSIGNED) &&
-        !program->accumulator.named && !strchr(program->parts[part].code, '{'))
+    bool is_whole = kind == KL_KIND_BOOL || kind == KL_KIND_SIGNED || kind == KL_KIND_UNSIGNED;
+    if (part == KL_PART_NEUTRAL && is_whole && !strchr(program->parts[part].code, '{'))
         describe_limits(scope, out->variant->accumulator);
 }
 

@@ -43,13 +43,15 @@ ${after_loop}
 %for functions
     %if saturates
 // Lets an infinity stand for an integer type's limit, which C leaves undefined.
-template <class KilnValue> KILN_INLINE kiln_accumulator kiln_identity(KilnValue kiln_value) {
-    if (KilnValue(0.5) && (double)kiln_value >= (double)${accumulator_most})
-        return ${accumulator_most};
-    if (KilnValue(0.5) && (double)kiln_value <= (double)${accumulator_least})
-        return ${accumulator_least};
-    return kiln_value;
+template <class KilnValue> KILN_INLINE KilnValue kiln_identity(KilnValue kiln_value) { return kiln_value; }
+KILN_INLINE kiln_accumulator kiln_identity(double kiln_value) {
+    if (kiln_value >= (double)${accumulator_most})
+        return kiln_accumulator(${accumulator_most});
+    if (kiln_value <= (double)${accumulator_least})
+        return kiln_accumulator(${accumulator_least});
+    return kiln_accumulator(kiln_value);
 }
+KILN_INLINE kiln_accumulator kiln_identity(float kiln_value) { return kiln_identity((double)kiln_value); }
 
     %end
 KILN_INLINE ${result} kiln_${function}(

@@ -66,6 +66,31 @@ static void a_nan_wins_wherever_it_sits(void **state) {
     }
 }
 
+static void an_infinite_neutral_is_the_limit_of_any_whole_type(void **state) {
+    (void)state;
+    static const char *const types[] = {"T", "whole", "decltype(T() + 1)"};
+    for (size_t k = 0; k < COUNT(types); k++) {
+        kiln_kernel *least = REDUCTION("T *x", types[k], "x[i]", "a < b ? a : b", "INFINITY",
+                                       .preamble = "typedef T whole;");
+        int64_t result = 0;
+        assert_ok(RUN(least, VECTOR(int64_t, INT64_MAX, INT64_MAX - 1), KILN_HOST(&result)));
+        assert_true(result == INT64_MAX - 1);
+    }
+    kiln_kernel *largest = REDUCTION("T *x", "T", "x[i]", "a > b ? a : b", "-INFINITY", );
+    bool any = true;
+    assert_ok(RUN(largest, VECTOR(bool, false, false), KILN_HOST(&any)));
+    assert_false(any);
+    int8_t narrow = 0;
+    assert_ok(RUN(largest, VECTOR(int8_t, -128, -127), KILN_HOST(&narrow)));
+    assert_true(narrow == -127);
+
+    kiln_kernel *worst = REDUCTION("level *x", "level", "x[i]", "a > b ? a : b", "level::low",
+                                   .preamble = "enum class level { low, middle, high };");
+    int level = 0;
+    assert_ok(RUN(worst, VECTOR(int, 0, 1, 0), KILN_HOST(&level)));
+    assert_int_equal(level, 1);
+}
+
 static void the_neutrals_index_never_wins_a_tie(void **state) {
     (void)state;
     kiln_kernel *argmax =
@@ -250,6 +275,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_whole_array_takes_one_launch),
         cmocka_unit_test(any_set_of_axes_may_be_reduced),
         cmocka_unit_test(a_nan_wins_wherever_it_sits),
+        cmocka_unit_test(an_infinite_neutral_is_the_limit_of_any_whole_type),
         cmocka_unit_test(the_neutrals_index_never_wins_a_tie),
         cmocka_unit_test(a_plain_struct_accumulates),
         cmocka_unit_test(accumulators_may_be_odd_or_large),
