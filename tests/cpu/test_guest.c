@@ -185,6 +185,30 @@ static void the_option_and_the_affinity_mask_limit_the_threads(void **state) {
     expect_success(start_child(limit_the_threads));
 }
 
+static void *fold_the_largest_accumulator(void *unused) {
+    kiln_queue *queue = logging_queue("cpu");
+    const kiln_kernel_options *options =
+        KILN_OPTIONS(.outputs = "double &z", .post = "z = a.of[127]",
+                     .preamble =
+                         "struct many { double of[128]; };\n"
+                         "many all(double x) { many m; for (double &v : m.of) v = x; return m; }\n"
+                         "many add(many a, many b) {\n"
+                         "    for (int k = 0; k < 128; k++) a.of[k] += b.of[k];\n    return a;\n}");
+    kiln_kernel *folds[2];
+    assert_ok(kiln_reduction("double x", "many", "all(x)", "add(a, b)", "{}", options, &folds[0]));
+    assert_ok(kiln_scan("double x", "many", "all(x)", "add(a, b)", "{}", options, &folds[1]));
+    for (int k = 0; k < 4; k++) {
+        int64_t axis = k % 2, last[] = {-1, -1};
+        kiln_array *x, *z;
+        double total;
+        assert_ok(kiln_array_ones(queue, KILN_FLOAT64, KILN_SHAPE(3, 70000), &x));
+        assert_ok(KILN_CALL(queue, folds[k / 2], KILN_WITH(KILN_ALONG(axis)), x, KILN_NEW(&z)));
+        assert_ok(kiln_array_get(z, kiln_array_ndim(z), last, KILN_HOST(&total)));
+        assert_true(total == (double)kiln_array_shape(x)[axis]);
+    }
+    return unused;
+}
+
 static void *use_every_kind_of_kernel(void *unused) {
     compile_good_and_bad();
     assert_int_equal(multiply_afresh("cpu", 2), FROM_DISK);
@@ -203,22 +227,33 @@ static void *use_every_kind_of_kernel(void *unused) {
     assert_ok(KILN_RUN(queue, running_sum, x, x));
     assert_ok(KILN_RUN(queue, expression, x, KILN_HOST(&last)));
     assert_true(total == MANY + 1024 && last == total + 1);
+    kiln_array *rows, *sums;
+    assert_ok(kiln_array_ones(queue, KILN_FLOAT64, KILN_SHAPE(3, MANY), &rows));
+    assert_ok(KILN_CALL(queue, sum, KILN_WITH(KILN_ALONG(0)), rows, KILN_NEW(&sums)));
+    assert_ok(KILN_CALL(queue, running_sum, KILN_WITH(KILN_ALONG(0)), rows, rows));
+    assert_ok(KILN_RUN(queue, sum, sums, KILN_HOST(&total)));
+    assert_true(total == 3 * MANY);
     return unused;
 }
 
-static void work_on_a_small_stack(void) {
+static void work_on_a_stack_of(long bytes, void *(*work)(void *)) {
     pthread_attr_t small;
     pthread_t thread;
     long least = sysconf(_SC_THREAD_STACK_MIN);
     pthread_attr_init(&small);
-    assert_int_equal(pthread_attr_setstacksize(&small, least > 65536 ? least : 65536), 0);
-    assert_int_equal(pthread_create(&thread, &small, use_every_kind_of_kernel, NULL), 0);
+    assert_int_equal(pthread_attr_setstacksize(&small, least > bytes ? least : bytes), 0);
+    assert_int_equal(pthread_create(&thread, &small, work, NULL), 0);
     pthread_join(thread, NULL);
 }
 
-static void a_stack_of_64_kib_is_enough(void **state) {
+static void work_on_small_stacks(void) {
+    work_on_a_stack_of(64 << 10, use_every_kind_of_kernel);
+    work_on_a_stack_of(512 << 10, fold_the_largest_accumulator);
+}
+
+static void a_small_stack_is_enough(void **state) {
     (void)state;
-    expect_success(start_child(work_on_a_small_stack));
+    expect_success(start_child(work_on_small_stacks));
 }
 
 static void a_large_array_asks_for_huge_pages(void **state) {
@@ -249,7 +284,7 @@ int main(int argc, char **argv) {
         sandboxed(the_callers_rounding_does_not_reach_a_kernel),
         sandboxed(a_forked_child_runs_and_compiles),
         sandboxed(the_option_and_the_affinity_mask_limit_the_threads),
-        sandboxed(a_stack_of_64_kib_is_enough),
+        sandboxed(a_small_stack_is_enough),
     };
     return run_suite(tests, argc, argv);
 }

@@ -48,7 +48,7 @@ static void report_crash(int number) {
     const char *message =
         number == SIGFPE ? "kiln: the kernel divided an integer by zero, or overflowed dividing\n"
         : number == SIGSEGV || number == SIGBUS
-            ? "kiln: the kernel touched memory outside its arrays\n"
+            ? "kiln: the kernel touched memory outside its arrays, or overflowed its stack\n"
             : "kiln: the kernel failed an assertion, or overwrote memory outside its arrays\n";
     (void)!write(STDERR_FILENO, message, strlen(message));
     _exit(EXIT_REFUSED);
@@ -56,8 +56,11 @@ static void report_crash(int number) {
 
 void catch_crashes(void) {
     static const int crashes[] = {SIGFPE, SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGABRT};
+    static char spare_stack[64 << 10];
+    sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
+    struct sigaction action = {.sa_handler = report_crash, .sa_flags = SA_ONSTACK};
     for (size_t k = 0; k < sizeof crashes / sizeof *crashes; k++)
-        sigaction(crashes[k], &(struct sigaction){.sa_handler = report_crash}, NULL);
+        sigaction(crashes[k], &action, NULL);
 }
 
 void *allocated(void *memory) {

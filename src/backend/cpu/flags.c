@@ -9,6 +9,10 @@ const char *const kl_cpu_flags[] = {
     "-fno-strict-aliasing", "-Wno-narrowing",
     /* These would end the process; templates/common/cpu_faults.cu makes errors of them. */
     "-fsanitize=integer-divide-by-zero,return", "-fno-sanitize-recover=all",
+    /* A large local array must fault, not step over the stack's guard page. */
+    "-fstack-clash-protection",
+    /* A GPU has no arrays of variable length. */
+    "-Werror=vla",
     /* Nothing that needs the C++ library. */
     "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", "-nodefaultlibs",
     /* Columns in messages count characters. */
