@@ -31,6 +31,17 @@ class Values(CommandCase):
         self.prints(("map", "float complex a, float2 v, float2 *x, float complex *z",
                      "z[i] = a + v.y + x[i].y", "a=1+2j", "v=[0,10]", "x=[100j]"), "z = [111+2j]")
 
+    @needs_numpy
+    def test_vectors_load_as_they_are_saved(self):
+        points = numpy.arange(24, dtype=numpy.float32).reshape(2, 4, 3)
+        swap = ("map", "float3 *x, float3 *z", "z[i] = {x[i].z, x[i].y, x[i].x}")
+        for order in "CF":
+            self.save("x.npy", numpy.asarray(points, order=order))
+            self.same(self.result((*swap, "x=x.npy")), points[..., ::-1])
+        self.same(self.result((*COPY, "x=x.npy:float3")), points)
+        self.save("x.npy", points.reshape(4, 6))
+        self.refuses((*swap, "x=x.npy"), "x is float32 where float3")
+
     def test_the_literals_of_a_generic_share_a_type(self):
         self.prints((*EQUAL, "x=[1,2]", "y=[1.0,2.5]"), "z = [1, 0]")
         self.prints(("map", "T a, T b, T *z", "z[i] = a + b", "a=1", "b=0.5", "--shape", "1"),
@@ -95,6 +106,7 @@ class Options(CommandCase):
 
     def test_a_crash_on_the_cpu_is_a_failed_run(self):
         for operation, phrase in (("int *p = (int *)(size_t)x[i]; *p = 1", "outside its arrays"),
+                                  ("volatile char t[1 << 30]; t[x[i]] = 1; assert(t[8])", "stack"),
                                   ("assert(x[i] < 0)", "assertion")):
             self.refuses(("map", "const int *x", operation, "x=[8]", "--device", "cpu"), phrase)
 

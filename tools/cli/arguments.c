@@ -109,7 +109,7 @@ void make_arguments(job *work) {
     slot *end = work->slots + work->count;
     for (slot *at = work->slots; at < end; at++)
         if (at->is_given && has_own_dtype(at))
-            at->array = value_array(&at->given, work->data_queue, 0);
+            at->array = value_array(&at->given, work->data_queue, at->parameter.dtype);
     kiln_dtype dtypes[KILN_MAX_ARGS] = {0};
     for (slot *at = work->slots; at < end; at++)
         if (at->is_given && !at->array)

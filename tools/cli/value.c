@@ -54,12 +54,35 @@ value value_read(const binding *given) {
     return result;
 }
 
-static kiln_array *load_file(const value *given, kiln_queue *queue) {
+/* A file holds vectors as NumPy would: the lanes are its last axis. */
+static bool holds_lanes_of(const kiln_array *array, kiln_dtype vector) {
+    int ndim = kiln_array_ndim(array);
+    int64_t lanes = ndim ? kiln_array_shape(array)[ndim - 1] : 0;
+    return lanes >= 2 && lanes <= 4 && vector == KILN_VECTOR(kiln_array_dtype(array), lanes);
+}
+
+static kiln_array *group_lanes(const kiln_array *lanes, kiln_dtype vector) {
+    kiln_array *dense, *column, *vectors;
+    require(kiln_array_copy(lanes, &dense));
+    require(kiln_array_reinterpret(dense, vector, &column));
+    require(kiln_array_slice(column, "..., 0", &vectors));
+    kiln_array_free(dense);
+    kiln_array_free(column);
+    return vectors;
+}
+
+static kiln_array *load_file(const value *given, kiln_queue *queue, kiln_dtype declared) {
     if (!strcasestr(given->text, file_ending) && access(given->text, F_OK) != 0)
         refuse("%s: '%s' is neither a file nor a literal such as 2.5, 1+2j, [1,2] or zeros(4,4)",
                given->name, given->text);
     kiln_array *loaded, *cast;
     require_for(given->name, kiln_array_load(queue, given->text, &loaded));
+    kiln_dtype wanted = given->forced ? given->forced : declared;
+    if (holds_lanes_of(loaded, wanted)) {
+        kiln_array *vectors = group_lanes(loaded, wanted);
+        kiln_array_free(loaded);
+        return vectors;
+    }
     if (!given->forced)
         return loaded;
     kiln_status status = kiln_array_cast(loaded, given->forced, &cast);
@@ -92,7 +115,7 @@ static kiln_dtype literal_dtype(const char *text, kiln_dtype declared) {
 
 kiln_array *value_array(const value *given, kiln_queue *queue, kiln_dtype dtype) {
     if (given->form == VALUE_FILE)
-        return load_file(given, queue);
+        return load_file(given, queue, dtype);
     dtype = given->forced ? given->forced : literal_dtype(given->text, dtype);
     if (given->form == VALUE_ZEROS)
         return make_zeros(given, queue, dtype);

@@ -17,7 +17,7 @@ typedef struct value {
 value value_read(const binding *given);
 
 /* A literal takes its forced dtype, else `dtype`, else NumPy's default. A file keeps its own, or
- * is cast to a forced one. */
+ * is cast to a forced one; its last axis may become the lanes of a vector dtype. */
 kiln_array *value_array(const value *given, kiln_queue *queue, kiln_dtype dtype);
 
 #endif
