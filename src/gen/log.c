@@ -52,9 +52,9 @@ static line_kind classify(const char *words) {
     static const struct {
         const char *start;
         line_kind kind;
-    } kinds[] = {{"error", ERROR},     {"fatal error", ERROR}, {"catastrophic error", ERROR},
-                 {"warning", WARNING}, {"remark", WARNING},    {"note", NOTE},
-                 {"  ", REQUIRED_FROM}};
+    } kinds[] = {{"error", ERROR}, {"fatal error", ERROR}, {"catastrophic error", ERROR},
+                 {"sorry", ERROR}, {"warning", WARNING},   {"remark", WARNING},
+                 {"note", NOTE},   {"  ", REQUIRED_FROM}};
     for (size_t k = 0; k < KL_COUNT(kinds); k++)
         if (starts_with(words, kinds[k].start))
             return kinds[k].kind;

@@ -91,7 +91,7 @@ static bool is_treated_as_number(const operand *o) {
         return false;
     return (o->first == 0 && o->end == tokens->count) || kl_at_in(tokens, o->first - 1, "! -") ||
            kl_at_in(tokens, o->first - 1, tests) || kl_at_in(tokens, o->end, tests) ||
-           kl_at_is(tokens, o->end, "?") ||
+           kl_at_in(tokens, o->end, "? * / %") || kl_at_in(tokens, o->first - 1, "/ %") ||
            (kl_at_is(tokens, o->first - 2, "if") && kl_at_is(tokens, o->end, ")"));
 }
 

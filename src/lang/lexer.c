@@ -171,6 +171,16 @@ static kiln_status check_nesting(lexer *lx, const kl_token *token) {
     return KILN_OK;
 }
 
+/* NVRTC takes no other name, and text pasted from a page has look-alike spaces and signs. */
+static kiln_status check_ascii(const lexer *lx, const kl_token *token) {
+    for (size_t k = 0; k < token->length; k++)
+        if ((unsigned char)token->text[k] >= 0x80)
+            return kl_syntax_error(lx->part->label, lx->part->text, token->offset + k,
+                                   "this character is not ASCII, which only comments and strings "
+                                   "allow; if it was pasted, type it again");
+    return KILN_OK;
+}
+
 static kiln_status add_token(lexer *lx) {
     if (lx->next.starts_line)
         lx->next.in_directive = *lx->at == '#';
@@ -180,8 +190,11 @@ static kiln_status add_token(lexer *lx) {
     bool closed = read_token(lx, &token);
     token.length = (uint32_t)(lx->at - token.text);
     /* Prose may stand in an #error, or under an #if 0. */
-    if (!closed && lx->strict && !token.in_directive && !lx->open_conditionals)
+    bool is_code = lx->strict && !token.in_directive && !lx->open_conditionals;
+    if (is_code && !closed)
         return kl_token_error(lx->part, &token, "this quote is never closed");
+    if (is_code && token.kind != KL_TOKEN_STRING)
+        KL_TRY(check_ascii(lx, &token));
     if (lx->strict)
         KL_TRY(check_nesting(lx, &token));
     kl_tokens_add(lx->tokens, token);

@@ -73,7 +73,7 @@ static kiln_status check_write(const scanner *s, const kl_param *param, const kl
 static kiln_status use_value(const scanner *s, kl_param *param, kl_access access,
                              const kl_token *token) {
     bool subscripted = access.form == KL_FORM_AT_I || access.form == KL_FORM_SUBSCRIPT;
-    if (subscripted && s->certain && kl_dtype_is_number(param->type.dtype))
+    if (subscripted && s->certain && !param->type.named)
         return kl_token_error(s->part, token,
                               "`%s` is one element; drop the subscript, or declare it as `%s *%s`",
                               param->name, param->type.spelling, param->name);

@@ -54,6 +54,10 @@ class Compiled(CommandCase):
         self.assertRegex(ptx, r"^// [1-9]\d* registers, 0 bytes of spills")
         self.assertIn(".target sm_80", ptx)
 
+    def test_128_bit_integers_need_no_option(self):
+        self.assertIn(".entry", self.output("map", "uint64 *z", "z[i] = (__uint128_t)z[i] * z[i] >> 64",
+                                            "z=[1]", "--emit", "ptx"))
+
     def write_headers(self, texts):
         for name, text in texts.items():
             path = self.folder / "my headers" / name

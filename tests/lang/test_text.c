@@ -42,6 +42,14 @@ static void carets_stand_under_the_fault(void **state) {
     assert_in_range(strlen(kiln_error()), 100, 300);
 }
 
+static void code_is_ascii(void **state) {
+    (void)state;
+    assert_syntax_error(MAP("int *z", "z[i] = 2\u22121", ), "operation:1:9", "not ASCII");
+    assert_syntax_error(MAP("int\u00a0*z", "z[i] = 1", ), "signature:1:4", "not ASCII");
+    assert_roles(MAP("int *z", "#if 0\n\u03b1;\n#endif\nz[i] = *\"\u03b1\" // \u03b1", ),
+                 "z:element!");
+}
+
 static void near_names_are_found(void **state) {
     (void)state;
     const char *const known[] = {"sum", "cumsum", "float"};
@@ -171,6 +179,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(text_splits_as_a_compiler_splits_it),
         cmocka_unit_test(carets_stand_under_the_fault),
+        cmocka_unit_test(code_is_ascii),
         cmocka_unit_test(near_names_are_found),
         cmocka_unit_test(what_would_swallow_later_code_is_refused),
         cmocka_unit_test(limits_are_kept),

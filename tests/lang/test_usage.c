@@ -132,6 +132,7 @@ static void writes_to_inputs_show_the_way_out(void **state) {
     assert_syntax_error(MAP("const float *x", "f();\nx[i]++", ), "operation:2:1", "`float *x`");
     assert_syntax_error(MAP("float *z", "z = 1", ), "`z[i] = ...`", "`float &z`");
     assert_syntax_error(MAP("float x", "f(x[i])", ), "one element", "`float *x`");
+    assert_syntax_error(MAP("T x", "f(x[i])", ), "one element", "`T *x`");
     assert_syntax_error(MAP("float *x", "f(x, x.size())", ), "operation:1:6", "&x[0]");
     assert_syntax_error(MAP("int &z", "z = 1", .after_loop = "z = 2"), "after_loop:1:1");
     assert_roles(MAP("S s", "s.data[i] = 1", .preamble = "struct S { int *data; };"), "s:value");
@@ -141,7 +142,8 @@ static void writes_to_inputs_show_the_way_out(void **state) {
 static void an_arrays_address_is_not_taken_for_its_element(void **state) {
     (void)state;
     static const char *const slips[] = {"z[i] = x != 0", "z[i] = !x",       "z[i] = (x) ? 1 : 0",
-                                        "z[i] = y == x", "if (x) z[i] = 1", "z[i] = y - x"};
+                                        "z[i] = y == x", "if (x) z[i] = 1", "z[i] = y - x",
+                                        "z[i] = x * 2",  "z[i] = 1 / x"};
     for (size_t k = 0; k < COUNT(slips); k++)
         assert_syntax_error(MAP("float *x, float *y, bool *z", slips[k], ), "`x[i]`", "`float x`");
     assert_syntax_error(FOLD(KL_REDUCTION, "T *x", "bool", "x", "a || b", "0", ), "map:1:1");

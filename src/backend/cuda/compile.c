@@ -55,6 +55,11 @@ static bool can_be_minimal(const kl_unit *unit) {
     return harmless == unit->included.count;
 }
 
+static bool mentions_wide_integers(const kl_unit *unit) {
+    return any_starts_with(unit->mentioned, "__int128") ||
+           any_starts_with(unit->mentioned, "__uint128");
+}
+
 static void add(compilation *job, const char *option) {
     job->options.items[job->options.count++] = option;
 }
@@ -97,6 +102,8 @@ static kiln_status choose_options(compilation *job) {
         add(job, "--minimal");
     if (job->nvrtc->version >= FIRST_WITH_OWN_CACHE)
         add(job, "--no-cache"); /* that cache would start the driver */
+    if (mentions_wide_integers(unit) && !is_listed(given, "--device-int128"))
+        add(job, "--device-int128");
     if (job->dump_path)
         add(job, "-lineinfo");
     if (job->flags & KL_COMPILE_DETAILS)
