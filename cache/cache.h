@@ -34,6 +34,8 @@ typedef struct kl_cached {
 /* A hit in memory allocates nothing. The entry stays valid until it is released. */
 kiln_status kl_cache_obtain(kiln_queue *queue, const kl_cache_key *key, size_t key_size,
                             const kl_recipe *recipe, const kl_cached **cached);
+/* The same where it is in memory; else NULL. */
+const kl_cached *kl_cache_find(kiln_queue *queue, const kl_cache_key *key, size_t key_size);
 void kl_cache_release(const kl_cached *cached);
 
 /* Drops a kernel's entries from memory. */

@@ -137,17 +137,31 @@ static entry *find_ready(const kl_cache_key *key, size_t key_size, unsigned hash
     }
 }
 
+static const kl_cached *use_and_unlock(kiln_queue *queue, entry *item) {
+    item->last_use = ++uses;
+    atomic_fetch_add_explicit(&item->references, 1, memory_order_relaxed);
+    unlock_table();
+    atomic_fetch_add_explicit(&queue->counters.memory_hits, 1, memory_order_relaxed);
+    return &item->cached;
+}
+
+const kl_cached *kl_cache_find(kiln_queue *queue, const kl_cache_key *key, size_t key_size) {
+    unsigned hash = (unsigned)XXH3_64bits(key, key_size);
+    lock_table();
+    entry *item = find_ready(key, key_size, hash);
+    if (item)
+        return use_and_unlock(queue, item);
+    unlock_table();
+    return NULL;
+}
+
 kiln_status kl_cache_obtain(kiln_queue *queue, const kl_cache_key *key, size_t key_size,
                             const kl_recipe *recipe, const kl_cached **cached) {
     unsigned hash = (unsigned)XXH3_64bits(key, key_size);
     lock_table();
     entry *item = find_ready(key, key_size, hash);
     if (item) {
-        item->last_use = ++uses;
-        atomic_fetch_add_explicit(&item->references, 1, memory_order_relaxed);
-        unlock_table();
-        atomic_fetch_add_explicit(&queue->counters.memory_hits, 1, memory_order_relaxed);
-        *cached = &item->cached;
+        *cached = use_and_unlock(queue, item);
         return KILN_OK;
     }
     item = reserve(key, key_size, hash);

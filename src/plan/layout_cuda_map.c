@@ -70,8 +70,8 @@ static bool shift_narrow_inputs(kl_stage *stage, int lanes) {
     for (int k = 0; k < stage->operand_count; k++) {
         kl_operand_class *class = stage->operands[k].class;
         size_t size = stage->operands[k].bound->size;
-        if (class->use == KL_USE_HELD && !stage->operands[k].written && class->step == KL_STEP_DENSE &&
-            class->access == KL_ACCESS_EACH && size < WORD_BYTES &&
+        if (class->use == KL_USE_HELD && !stage->operands[k].written &&
+            class->step == KL_STEP_DENSE && class->access == KL_ACCESS_EACH && size < WORD_BYTES &&
             size * lanes >= (size_t)2 * WORD_BYTES) {
             class->access = KL_ACCESS_SHIFTED;
             any = true;

@@ -77,7 +77,7 @@ static void put_space(kl_plan *plan, const kl_stage *stage) {
 static void put_operand(kl_plan *plan, const kl_stage *stage, kl_operand *operand) {
     if (operand->class->use == KL_USE_SCALAR) {
         plan->used = round_up(plan->used, operand->bound->alignment);
-        put(plan, operand->bound->value, operand->bound->size);
+        operand->field = put(plan, operand->bound->value, operand->bound->size);
         return;
     }
     if (kl_operand_moves(operand))

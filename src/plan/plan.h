@@ -41,7 +41,7 @@ typedef struct kl_operand {
     bool written;
     const kl_view *view;
     kl_walk walk; /* of a held or addressed element */
-    size_t field; /* where its address goes in the arguments */
+    size_t field; /* where its address or value goes in the arguments */
 } kl_operand;
 
 typedef struct kl_stage {

@@ -18,6 +18,7 @@ const kl_tuning kl_tuned = {
     .most_tiles_chain = 32,
     .reduce_strip_packs = 32,
     .scan_strip_bytes = 128,
+    .watch_microseconds = 100,
 
     .cpu = {.least_task = 16 << 10,
             .tasks_per_thread = 8,

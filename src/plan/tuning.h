@@ -21,6 +21,7 @@ typedef struct kl_tuning {
     int most_tiles_chain;   /* that one thread folds in turn, which bounds rounding error */
     int reduce_strip_packs; /* the width of a block of columns */
     int scan_strip_bytes;
+    int watch_microseconds; /* that a call spins for a host result, before it asks the driver */
 
     struct {
         int least_task; /* elements that are worth waking a thread for */

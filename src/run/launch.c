@@ -1,7 +1,9 @@
 #include "run/launch.h"
 
 #include "array/array.h"
+#include "base/dtype.h"
 #include "run/scratch.h"
+#include "run/watch.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -104,6 +106,18 @@ static void move_host_results(kl_plan *plan, char *slot, bool outwards) {
     }
 }
 
+/* The size of a reduction's host number, if storing it is the last thing that the kernel does. */
+static size_t watchable_bytes(const kl_plan *plan) {
+    const kl_program *program = plan->program;
+    if (program->pattern != KL_REDUCTION || !plan->request->fills_outputs || is_checked(plan))
+        return 0;
+    for (int p = 0; p < program->param_count - 1; p++)
+        if (program->params[p].output)
+            return 0;
+    const kl_bound *result = &plan->bound[program->param_count - 1];
+    return result->form == KL_FORM_HOST && kl_dtype_is_number(result->dtype) ? result->size : 0;
+}
+
 static kiln_status launch(kl_plan *plan, kl_module *module, const kl_lease *lease,
                           temporaries *made) {
     kiln_queue *queue = plan->request->queue;
@@ -122,8 +136,11 @@ static kiln_status launch(kl_plan *plan, kl_module *module, const kl_lease *leas
         plan->launch.arguments_size = sizeof made->arguments;
         plan->launch.dependent = false;
     }
+    size_t watched = watchable_bytes(plan);
+    if (watched)
+        kl_watch_mark(host_slots, watched);
     KL_TRY(kl_queue_launch(queue, module, &plan->launch));
-    if (host_slots || is_checked(plan))
+    if (watched ? !kl_watch(host_slots, watched) : host_slots || is_checked(plan))
         KL_TRY(queue->backend->table->wait(queue->backend));
     if (host_slots)
         move_host_results(plan, host_slots, true);

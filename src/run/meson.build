@@ -1,1 +1,2 @@
-library_sources += files('argument.c', 'kernel.c', 'launch.c', 'program_kernel.c', 'scratch.c')
+library_sources += files(
+  'argument.c', 'kernel.c', 'launch.c', 'program_kernel.c', 'repeat.c', 'scratch.c', 'watch.c')

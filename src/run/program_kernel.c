@@ -3,6 +3,7 @@
 #include "gen/generate.h"
 #include "plan/pack.h"
 #include "run/launch.h"
+#include "run/repeat.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,7 @@ typedef struct program_kernel {
     kiln_kernel base;
     kl_program program;
     bool fills_outputs;
+    kl_repeat *repeat; /* of an elementwise kernel */
 } program_kernel;
 
 static const kl_program *program_of(const kiln_kernel *kernel) {
@@ -74,7 +76,7 @@ static kiln_status generate(const void *context, kl_source *source) {
     return kl_generate_kernel(&generation, source);
 }
 
-static kiln_status carry_out(kl_plan *plan) {
+static kiln_status carry_out(kl_plan *plan, kl_repeat *repeat) {
     const kl_request *request = plan->request;
     kl_recipe recipe = {KL_PRODUCT_MODULE, generate, plan, NULL};
     if (request->mode == KL_MODE_INSPECT)
@@ -84,6 +86,8 @@ static kiln_status carry_out(kl_plan *plan) {
                            &recipe, &code));
     kiln_status status =
         request->mode == KL_MODE_RUN ? kl_launch_plan(plan, code->module) : KILN_OK;
+    if (status == KILN_OK && repeat)
+        kl_repeat_keep(repeat, plan);
     kl_cache_release(code);
     return status;
 }
@@ -98,16 +102,20 @@ static kiln_status execute(const kiln_kernel *kernel, const kl_request *request)
         [KL_SCAN] = {KL_FIELD_SHAPE | KL_FIELD_AXES, "a scan"}};
     kl_pattern pattern = program_of(kernel)->pattern;
     KL_TRY(kl_call_allow(request->call, patterns[pattern].fields, patterns[pattern].phrase));
+    const program_kernel *whole = (const program_kernel *)kernel;
+    kiln_status status;
+    if (whole->repeat && kl_repeat_launch(whole->repeat, request, &status))
+        return status;
     kl_request ours = *request;
-    ours.fills_outputs |= ((const program_kernel *)kernel)->fills_outputs;
+    ours.fills_outputs |= whole->fills_outputs;
 
     /* A plan is too large for a small thread's stack. */
     kl_plan *plan = kl_workspace_take_frame(&request->queue->workspace, sizeof *plan);
     if (!plan)
         return kl_out_of_memory();
-    kiln_status status = make_plan(kernel, &ours, plan);
+    status = make_plan(kernel, &ours, plan);
     if (status == KILN_OK)
-        status = carry_out(plan);
+        status = carry_out(plan, whole->repeat);
     kl_workspace_keep_frame(&request->queue->workspace, plan);
     return status;
 }
@@ -145,6 +153,7 @@ static kiln_status parameter(const kiln_kernel *kernel, kiln_queue *queue, size_
 }
 
 static void destroy(kiln_kernel *kernel) {
+    free(((program_kernel *)kernel)->repeat);
     kl_program_free(&((program_kernel *)kernel)->program);
     free(kernel);
 }
@@ -172,6 +181,12 @@ static kiln_status create(kl_program_text text, const kiln_kernel_options *given
     if (status != KILN_OK) {
         free(made);
         return status;
+    }
+    if (text.pattern == KL_ELEMENTWISE)
+        made->repeat = kl_repeat_create(&made->program);
+    if (text.pattern == KL_ELEMENTWISE && !made->repeat) {
+        destroy(&made->base);
+        return kl_out_of_memory();
     }
     kl_kernel_init(&made->base, &kind);
     /* The default `post` stores every element of the one output there is. */

@@ -1,6 +1,8 @@
 subdir('doubles')
 
-cuda_libraries = [cuda_include / '..' / 'lib64', cuda_include / '..' / 'lib']
+# Not by `..`: a toolkit's include folder is often a link.
+cuda_home = import('fs').parent(cuda_include)
+cuda_libraries = [cuda_home / 'lib64', cuda_home / 'lib']
 # The static runtime opens the driver itself, so that a program starts without one. The embedding
 # examples use it too.
 cuda_runtime = cuda_include == '' ? disabler() : declare_dependency(dependencies: [
