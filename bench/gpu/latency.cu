@@ -11,9 +11,33 @@ constexpr int elements = 1024;
 constexpr int rounds = 11;
 constexpr int calls = 1000;
 
+template <bool dependent>
 __global__ void bare_axpy(float a, const float *x, const float *y, float *z) {
+#if __CUDA_ARCH__ >= 900
+    if (dependent)
+        asm volatile("griddepcontrol.launch_dependents; griddepcontrol.wait;" ::: "memory");
+#endif
     int k = blockIdx.x * blockDim.x + threadIdx.x;
     z[k] = a * x[k] + y[k];
+}
+
+template <class Function> Function driver_function(const char *name) {
+    void *function;
+    require(cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault));
+    return (Function)function;
+}
+#define DRIVER(name) driver_function<decltype(&name)>(#name)
+
+template <bool dependent> CUfunction bare_function() {
+    cudaFunction_t function;
+    require(cudaGetFuncBySymbol(&function, (const void *)bare_axpy<dependent>));
+    return function;
+}
+
+bool has_dependent_launch() {
+    cudaFuncAttributes attributes;
+    require(cudaFuncGetAttributes(&attributes, (const void *)bare_axpy<true>));
+    return attributes.ptxVersion >= 90;
 }
 
 template <class Step, class Check>
@@ -36,33 +60,43 @@ Contestant contestant(const char *name, const Device &device, const Workload &wo
 
 void measure_launch(const Device &device, const Queue &queue, bool peers) {
     const Workload &axpy = *find_workload("axpy");
-    Operands at = axpy.prepare(device, elements, 1)[0];
+    const std::vector<Operands> sets = axpy.prepare(device, elements, 2);
+    Operands at = sets[0];
     const Kernel kernel = make_kernel(axpy.kernel);
-    const Call call = axpy.call(queue, at);
-    auto on_arrays = [&] { call.run(kernel); };
+    const Call on_sets[] = {axpy.call(queue, sets[0]), axpy.call(queue, sets[1])};
+    auto on_arrays = [&] { on_sets[0].run(kernel); };
+    // A kernel keeps its last launch, so these are planned each time.
+    size_t turn = 0;
+    auto on_other_arrays = [&] { on_sets[turn++ % 2].run(kernel); };
     auto on_spans = [&] {
         require(KILN_RUN(queue.get(), kernel.get(), axpy_factor, KILN_SPAN((float *)at.x, elements),
                          KILN_SPAN((float *)at.y, elements), KILN_SPAN((float *)at.z, elements)));
     };
 
-    decltype(&cuLaunchKernel) launch;
-    require(cudaGetDriverEntryPointByVersion("cuLaunchKernel", (void **)&launch, 12000,
-                                             cudaEnableDefault));
-    cudaFunction_t function;
-    require(cudaGetFuncBySymbol(&function, (const void *)bare_axpy));
     float factor = axpy_factor;
     void *parameters[] = {&factor, &at.x, &at.y, &at.z};
-    auto bare = [&] {
+    auto bare = [&, launch = DRIVER(cuLaunchKernel), function = bare_function<false>()] {
         if (launch(function, elements / 256, 1, 1, 256, 1, 1, 0, device.stream, parameters,
                    nullptr))
             throw std::runtime_error("cuLaunchKernel failed");
     };
+    CUlaunchAttribute overlap{CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};
+    overlap.value.programmaticStreamSerializationAllowed = 1;
+    const CUlaunchConfig config{elements / 256, 1, 1, 256, 1, 1, 0, device.stream, &overlap, 1};
+    auto dependent = [&, launch = DRIVER(cuLaunchKernelEx), function = bare_function<true>()] {
+        if (launch(&config, function, parameters, nullptr))
+            throw std::runtime_error("cuLaunchKernelEx failed");
+    };
 
     auto check = [&] { axpy.check(device, at); };
-    std::vector<Contestant> all{contestant("kiln", device, axpy, at, on_arrays, check),
-                                contestant("kiln-span", device, axpy, at, on_spans, check)};
+    std::vector<Contestant> all{
+        contestant("kiln", device, axpy, at, on_arrays, check),
+        contestant("kiln-span", device, axpy, at, on_spans, check),
+        contestant("kiln-varied", device, axpy, at, on_other_arrays, check)};
     if (peers)
         all.push_back(contestant("driver", device, axpy, at, bare, check));
+    if (peers && has_dependent_launch())
+        all.push_back(contestant("driver-dependent", device, axpy, at, dependent, check));
     race({"latency", "launch", elements, 0}, all, rounds);
 }
 
