@@ -1,0 +1,63 @@
+/* A stand-in for libcuda.so.1 keeps these books, and the rules that cuda.h states. */
+#ifndef TESTS_CUDA_DRIVER_BOOKS_H
+#define TESTS_CUDA_DRIVER_BOOKS_H
+
+#include "../doubles.h"
+
+#pragma GCC visibility push(hidden)
+
+typedef enum kind { STREAM, POOL, MODULE, MEMORY } kind;
+
+struct CUctx_st {
+    unsigned long long id; /* 0 while it is dead */
+    int device, references;
+};
+
+typedef struct object {
+    struct object *next;
+    kind kind;
+    CUcontext context; /* NULL for what outlives contexts */
+    int device;
+    bool capturing;     /* a stream */
+    int shared_allowed; /* a module */
+    char *data;         /* memory */
+    size_t bytes;
+    bool pinned, managed, in_graph;
+    CUmemoryPool pool;
+} object;
+
+extern fake_driver *const fake;
+extern object *objects;
+extern int captures;
+extern size_t used_bytes, pooled_bytes;
+extern _Thread_local CUcontext stack[8];
+extern _Thread_local int depth;
+extern _Thread_local CUstreamCaptureMode capture_mode;
+
+enum { MAY_FAIL = 1, IN_CONTEXT = 2, UNSAFE = 4, WORK = MAY_FAIL | IN_CONTEXT };
+
+CUresult misuse(const char *what);
+CUresult admit(unsigned rules);
+void unlock(const CUresult *unused);
+
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        CUresult tried = (call);                                                                   \
+        if (tried)                                                                                 \
+            return tried;                                                                          \
+    } while (0)
+/* Starts each function, and holds the lock until it returns. */
+#define BEGIN(rules)                                                                               \
+    __attribute__((cleanup(unlock))) CUresult admitted = admit(rules);                             \
+    TRY(admitted)
+
+object *make(kind what, CUcontext context);
+void discard(object *old);
+object *find(const void *handle, kind what);
+object *find_memory(CUdeviceptr address);
+CUresult destroy(object *old);
+CUresult use_stream(CUstream handle, object **stream);
+
+#pragma GCC visibility pop
+
+#endif

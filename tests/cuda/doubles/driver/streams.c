@@ -1,0 +1,59 @@
+/* Streams, and their capture. */
+#include "books.h"
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
+    BEGIN(*mode == CU_STREAM_CAPTURE_MODE_RELAXED ? MAY_FAIL : 0);
+    CUstreamCaptureMode before = capture_mode;
+    capture_mode = *mode;
+    *mode = before;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
+    BEGIN(WORK);
+    *stream = (CUstream)make(STREAM, stack[depth]);
+    return flags == CU_STREAM_NON_BLOCKING ? CUDA_SUCCESS : misuse("a blocking stream");
+}
+
+CUresult cuStreamDestroy(CUstream stream) {
+    BEGIN(IN_CONTEXT);
+    return destroy(find(stream, STREAM));
+}
+
+CUresult cuStreamGetCtx(CUstream stream, CUcontext *context) {
+    BEGIN(MAY_FAIL);
+    *context = ((object *)stream)->context;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamSynchronize(CUstream handle) {
+    BEGIN(WORK | UNSAFE);
+    object *stream;
+    TRY(use_stream(handle, &stream));
+    fake->waits++;
+    return stream->capturing ? misuse("waiting for a stream under capture") : CUDA_SUCCESS;
+}
+
+CUresult cuStreamIsCapturing(CUstream handle, CUstreamCaptureStatus *status) {
+    BEGIN(WORK);
+    object *stream;
+    TRY(use_stream(handle, &stream));
+    *status = stream->capturing ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) {
+    (void)mode;
+    BEGIN(0);
+    ((object *)stream)->capturing = true;
+    captures++;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph) {
+    BEGIN(0);
+    ((object *)stream)->capturing = false;
+    captures--;
+    *graph = NULL;
+    return CUDA_SUCCESS;
+}
