@@ -219,8 +219,27 @@ static kiln_status check_ending(const lexer *lx) {
     return KILN_OK;
 }
 
+/* NVRTC and the CPU's compiler disagree on whether these end a line, and so a comment. */
+static kiln_status check_line_ends(const kl_part *part) {
+    for (const char *at = part->text; (at = strpbrk(at, "\\\r")); at++) {
+        size_t offset = (size_t)(at - part->text), gap = strspn(at + 1, *at == '\r' ? "\r" : " \t");
+        char next = at[1 + gap];
+        if (*at == '\r' && next && next != '\n')
+            return kl_syntax_error(part->label, part->text, offset,
+                                   "this line ends in a lone carriage return; use LF or CRLF");
+        if (*at == '\\' && gap && (next == '\r' || next == '\n'))
+            return kl_syntax_error(part->label, part->text, offset,
+                                   "spaces follow this backslash; remove them to continue the "
+                                   "line, or it to end the line");
+        at += gap;
+    }
+    return KILN_OK;
+}
+
 kiln_status kl_tokenize(kl_arena *arena, const kl_part *part, kl_strictness strictness,
                         kl_tokens *tokens) {
+    if (strictness == KL_STRICT)
+        KL_TRY(check_line_ends(part));
     const char *spliced = splice_lines(arena, part->text);
     if (!spliced)
         return kl_out_of_memory();

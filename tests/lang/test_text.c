@@ -27,7 +27,7 @@ static void text_splits_as_a_compiler_splits_it(void **state) {
     assert_tokens("\"a\\\"b\" '\\'' u8\"c\" R\"x()\")x\" R",
                   "\"a\\\"b\"|'\\''|u8\"c\"|R\"x()\")x\"|R");
     assert_tokens("a/* b */c// d\\\r\n e\r\nf", "a|c|f");
-    assert_tokens("\\\nna\\\nme +\\ \r\n= 1", "name|+=|1");
+    assert_tokens("\\\nna\\\nme +\\\r\n= 1", "name|+=|1");
     assert_tokens("#include <a//b.h>\n#error don't\nx<y>z",
                   "#|include|<a//b.h>|#|error|don|'t|x|<|y|>|z");
 }
@@ -48,6 +48,13 @@ static void code_is_ascii(void **state) {
     assert_syntax_error(MAP("int\u00a0*z", "z[i] = 1", ), "signature:1:4", "not ASCII");
     assert_roles(MAP("int *z", "#if 0\n\u03b1;\n#endif\nz[i] = *\"\u03b1\" // \u03b1", ),
                  "z:element!");
+}
+
+static void line_ends_that_compilers_read_differently_are_refused(void **state) {
+    (void)state;
+    assert_syntax_error(MAP("int *z", "// a\rz[i] = 1", ), "operation:1:5", "carriage return");
+    assert_syntax_error(MAP("int *z", "// a\\ \nz[i] = 1", ), "operation:1:5", "backslash");
+    assert_roles(MAP("int *z", "// a\\ b\r\r\nz[i] = 1\r", ), "z:element!");
 }
 
 static void near_names_are_found(void **state) {
@@ -180,6 +187,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(text_splits_as_a_compiler_splits_it),
         cmocka_unit_test(carets_stand_under_the_fault),
         cmocka_unit_test(code_is_ascii),
+        cmocka_unit_test(line_ends_that_compilers_read_differently_are_refused),
         cmocka_unit_test(near_names_are_found),
         cmocka_unit_test(what_would_swallow_later_code_is_refused),
         cmocka_unit_test(limits_are_kept),
