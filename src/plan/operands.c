@@ -85,9 +85,8 @@ static bool is_overwritten(const kl_plan *plan, const kl_operand *read, int read
                 continue;
             /* A reduction's two stages count different positions. */
             bool same_positions = id == read_in || plan->program->pattern == KL_SCAN;
-            bool read_first = id > read_in || read->class->use == KL_USE_HELD ||
-                              written->class->use == KL_USE_HELD;
-            if (!(same_positions && read_first &&
+            /* An element's address also reaches its neighbours. */
+            if (!(same_positions && read->class->use == KL_USE_HELD &&
                   in_step(read, written, &plan->stages[id].shape)) &&
                 kl_views_overlap(&read->bound->view, written->view))
                 return true;

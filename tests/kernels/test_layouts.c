@@ -141,6 +141,15 @@ static void inputs_keep_their_old_values_while_the_output_changes(void **state) 
     }
 }
 
+static void an_address_in_an_input_shows_the_old_neighbours(void **state) {
+    (void)state;
+    kiln_kernel *sums = MAP("const int *x, int *z", "if (i > 0) z[i] = last_two(&x[i])",
+                            .preamble = "int last_two(const int *p) { return p[-1] + p[0]; }");
+    kiln_array *v = VECTOR(int, 1, 2, 3, 4);
+    assert_ok(RUN(sums, v, v));
+    assert_values(v, int, 1, 3, 5, 7);
+}
+
 static void outputs_may_interleave_but_not_overlap(void **state) {
     (void)state;
     kiln_kernel *both = MAP("int *y, int *z", "y[i] = 1; z[i] = 2", );
@@ -214,6 +223,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(an_input_may_be_the_output_shifted),
         cmocka_unit_test(the_output_itself_is_read_without_a_copy),
         cmocka_unit_test(inputs_keep_their_old_values_while_the_output_changes),
+        cmocka_unit_test(an_address_in_an_input_shows_the_old_neighbours),
         cmocka_unit_test(outputs_may_interleave_but_not_overlap),
         cmocka_unit_test(arrays_need_only_their_elements_alignment),
         cmocka_unit_test(a_range_picks_the_elements),
