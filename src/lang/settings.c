@@ -60,6 +60,29 @@ static kiln_status add_define(kl_unit *unit, const char *text) {
     return KILN_OK;
 }
 
+static bool is_among(const char *text, const char *words) {
+    kl_token word = {.text = text, .length = (uint32_t)strlen(text), .kind = KL_TOKEN_NAME};
+    return kl_token_in(&word, words);
+}
+
+static kiln_status pass_on(kl_unit *unit, const char *name, const char *value) {
+    kl_strings *passed = &unit->compiler_options;
+    passed->items[passed->count++] = kl_arena_printf(&unit->arena, "%s%s", name, value);
+    return KILN_OK;
+}
+
+/* To nvcc these concern host code, or allow what NVRTC always does. NVRTC refuses them. */
+static bool is_for_nvcc_alone(const char *const **at) {
+    const char *const *end = *at;
+    const char *level = option_value(&end, "-O", "--optimize");
+    if (level && is_among(level, "0 1 2 3")) {
+        *at = end;
+        return true;
+    }
+    return is_among(**at, "--expt-relaxed-constexpr --expt-extended-lambda --extended-lambda "
+                          "-Wno-deprecated-gpu-targets");
+}
+
 static kiln_status add_option(kl_unit *unit, const char *const **at) {
     const char *value = option_value(at, "-D", "--define-macro");
     if (value)
@@ -67,9 +90,14 @@ static kiln_status add_option(kl_unit *unit, const char *const **at) {
     value = option_value(at, "-I", "--include-path");
     if (value)
         return add_folder(unit, value);
-    kl_strings *passed = &unit->compiler_options;
-    passed->items[passed->count++] = kl_arena_copy(&unit->arena, **at, strlen(**at));
-    return KILN_OK;
+    value = option_value(at, "-Xptxas", "--ptxas-options");
+    if (value)
+        return pass_on(unit, "--ptxas-options=", value);
+    /* The prelude needs C++17, which is the default. */
+    value = option_value(at, "-std", "--std");
+    if (value)
+        return is_among(value, "c++03 c++11 c++14") ? KILN_OK : pass_on(unit, "--std=", value);
+    return is_for_nvcc_alone(at) ? KILN_OK : pass_on(unit, **at, "");
 }
 
 kiln_status kl_settings_read(kl_unit *unit, const char *default_name,

@@ -37,7 +37,7 @@ typedef struct kl_unit {
     kl_part preamble; /* for a raw kernel, its whole source */
 
     kl_strings include_dirs;     /* absolute */
-    kl_strings compiler_options; /* nvcc's spelling, less -D and -I */
+    kl_strings compiler_options; /* nvcc's spelling, less -D, -I and those for host code */
     size_t define_count;
     kl_define *defines;
     uint64_t header_digest[2]; /* of the user's headers, nested ones too: paths and contents */

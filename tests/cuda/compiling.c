@@ -259,6 +259,12 @@ static void options_reach_the_compiler_and_a_bad_one_is_named(void **state) {
     assert_non_null(strstr(code->ptx, "sin.approx"));
     assert_non_null(strstr(code->ptx, ".target sm_90a"));
     kiln_code_free(code);
+    options.compiler_options =
+        (const char *[]){"-std=c++11", "--std",   "c++14", "--optimize",
+                         "3",          "-Xptxas", "-O1",   "--expt-relaxed-constexpr",
+                         NULL};
+    assert_ok(inspect("static_assert(__cplusplus == 201703); z[i] = 1", &options, &code));
+    kiln_code_free(code);
     options.compiler_options = (const char *[]){"--no-such-thing", NULL};
     assert_fails(inspect("z[i] = 0", &options, &code), KILN_ERROR_COMPILE, "option",
                  "--no-such-thing");

@@ -39,9 +39,6 @@ static const option options_known[] = {
     {"fmad", NULL, true, "true", "-ffp-contract=fast"},
     {"std", NULL, true, "c++20", "-std=c++20"},
     {"std", NULL, true, "c++17", "-std=c++17"},
-    /* The prelude needs C++17. */
-    {"std", NULL, true, "c++14", NULL},
-    {"std", NULL, true, "c++11", NULL},
     {"device-debug", "G", false, NULL, "-g"},
     {"generate-line-info", "lineinfo", false, NULL, "-g1"},
     {"disable-warnings", "w", false, NULL, "-w"},
@@ -49,22 +46,17 @@ static const option options_known[] = {
     {.name = "prec-sqrt", .takes_value = true},
     {.name = "maxrregcount", .takes_value = true},
     {.name = "dopt", .takes_value = true},
-    {.name = "optimize", .short_name = "O", .takes_value = true},
     {.name = "gpu-architecture", .short_name = "arch", .takes_value = true},
-    {.name = "ptxas-options", .short_name = "Xptxas", .takes_value = true},
+    {.name = "ptxas-options", .takes_value = true},
     {.name = "diag-suppress", .takes_value = true},
     {.name = "diag-warn", .takes_value = true},
     {.name = "diag-error", .takes_value = true},
     {.name = "split-compile", .takes_value = true},
     {.name = "Ofast-compile", .short_name = "Ofc", .takes_value = true},
-    {.name = "O0", .short_name = "O1"},
-    {.name = "O2", .short_name = "O3"},
     {.name = "extra-device-vectorization"},
     {.name = "restrict"},
-    {.name = "expt-relaxed-constexpr"},
     {.name = "device-int128"},
     {.name = "device-as-default-execution-space", .short_name = "default-device"},
-    {.name = "Wno-deprecated-gpu-targets"},
 };
 
 static bool is_named(const char *word, size_t length, const char *name) {
