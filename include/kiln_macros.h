@@ -72,8 +72,13 @@ static inline kiln_arg kiln_arg_span_(uint32_t kind, kiln_dtype dtype, const voi
 }
 
 static inline kiln_arg kiln_arg_address_(kiln_dtype dtype, uintptr_t address, int64_t count) {
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): a CUdeviceptr is an integer */
+    /* NOLINTBEGIN(performance-no-int-to-ptr): a CUdeviceptr is an integer */
+#ifdef __cplusplus
+    return kiln_arg_span_(KILN_ARG_SPAN, dtype, reinterpret_cast<const void *>(address), count);
+#else
     return kiln_arg_span_(KILN_ARG_SPAN, dtype, (const void *)address, count);
+#endif
+    /* NOLINTEND(performance-no-int-to-ptr) */
 }
 
 static inline kiln_arg kiln_arg_host_(kiln_dtype dtype, void *host) {

@@ -24,7 +24,7 @@ kiln_status kl_array_check_dtype(kiln_dtype dtype) {
     return KILN_OK;
 }
 
-kiln_status kl_array_check_queue(const kiln_queue *queue) {
+static kiln_status check_queue(const kiln_queue *queue) {
     if (!kl_queue_device(queue)->runs)
         return kl_refuse("the queue for architecture %s only compiles and has no memory; borrow "
                          "an address to describe an array, or open a device",
@@ -37,7 +37,7 @@ kiln_status kl_array_check_access(const kiln_array *array, bool written) {
         return kl_refuse("the array is NULL");
     if (written && array->read_only)
         return kl_refuse("the array is read-only; write to a copy");
-    return kl_array_check_queue(array->queue);
+    return check_queue(array->queue);
 }
 
 kiln_status kl_array_check_alignment(const kl_view *view) {
@@ -79,7 +79,7 @@ kiln_status kl_array_temporary(kiln_queue *queue, kiln_dtype dtype, const kl_sha
     kl_view view = {.dtype = dtype, .shape = *shape};
     kl_shape_c_strides(shape, view.strides);
     size_t bytes;
-    KL_TRY(kl_array_check_queue(queue));
+    KL_TRY(check_queue(queue));
     KL_TRY(kl_array_bytes(&view, &bytes));
     KL_TRY(wrap(queue, &view, (kl_extent){0}, array));
     if (!bytes)
@@ -97,7 +97,7 @@ kiln_status kiln_array_empty(kiln_queue *queue, kiln_dtype dtype, int ndim, cons
     KL_TRY(kl_array_begin(queue, "queue", array));
     KL_TRY(kl_array_check_dtype(dtype));
     KL_TRY(kl_shape_read(ndim, shape, &checked));
-    KL_TRY(kl_array_check_queue(queue));
+    KL_TRY(check_queue(queue));
     if (kl_queue_capturing(queue))
         return kl_fail(KILN_ERROR_CAPTURE, "an array cannot be made while its stream is being "
                                            "captured into a graph; make it before the capture");

@@ -20,8 +20,6 @@ kiln_status kl_array_begin(const void *origin, const char *name, kiln_array **re
 kiln_status kl_array_finish(kiln_status status, kiln_array **array);
 
 kiln_status kl_array_check_dtype(kiln_dtype dtype);
-/* Refuses an architecture queue. */
-kiln_status kl_array_check_queue(const kiln_queue *queue);
 /* Refuses a NULL array, and one that cannot be read or, if `written`, written. */
 kiln_status kl_array_check_access(const kiln_array *array, bool written);
 kiln_status kl_array_check_alignment(const kl_view *view);

@@ -58,6 +58,11 @@ class Compiled(CommandCase):
         self.assertIn(".entry", self.output("map", "uint64 *z", "z[i] = (__uint128_t)z[i] * z[i] >> 64",
                                             "z=[1]", "--emit", "ptx"))
 
+    def test_the_dump_folder_may_have_any_name(self):
+        self.assertIn(".file", self.output(*MAP, "--emit", "ptx", KILN_DUMP="a b\\c"))
+        self.assertIn(".entry", self.output(*MAP, "--emit", "ptx", KILN_DUMP='a"b'))
+        self.assertEqual(len(os.listdir(self.folder / 'a"b')), 1)
+
     def write_headers(self, texts):
         for name, text in texts.items():
             path = self.folder / "my headers" / name

@@ -5,18 +5,18 @@
 #include "support.h"
 
 /* The last arguments of these are fields of kiln_kernel_options, or of kiln_call. */
-#define OPTIONS(...) (&(kiln_kernel_options){.size = sizeof(kiln_kernel_options), __VA_ARGS__})
+#define OPTIONS KILN_OPTIONS
 #define MAP(signature, operation, ...) map_kernel(signature, operation, OPTIONS(__VA_ARGS__))
 #define REDUCTION(signature, type, map, reduce, neutral, ...)                                      \
     fold_kernel(kiln_reduction, signature, type, map, reduce, neutral, OPTIONS(__VA_ARGS__))
 #define SCAN(signature, type, map, scan, neutral, ...)                                             \
     fold_kernel(kiln_scan, signature, type, map, scan, neutral, OPTIONS(__VA_ARGS__))
-#define WITH(...) (&(kiln_call){.size = sizeof(kiln_call), __VA_ARGS__})
+#define WITH KILN_WITH
 
 #define NUMBERS(...) ((const int64_t[]){__VA_ARGS__})
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define IN_SHAPE(...) .ndim = COUNT(NUMBERS(__VA_ARGS__)), .shape = NUMBERS(__VA_ARGS__)
-#define ALONG(...) .axis_count = COUNT(NUMBERS(__VA_ARGS__)), .axes = NUMBERS(__VA_ARGS__)
+#define IN_SHAPE KILN_IN_SHAPE
+#define ALONG KILN_ALONG
 #define OVER(start, stop, step) .range = (&(kiln_range){start, stop, step})
 
 #define RUN(kernel, ...) CALL(kernel, NULL, __VA_ARGS__)

@@ -181,7 +181,7 @@ static kiln_status build(compilation *job) {
     kl_nvrtc *nvrtc = job->nvrtc;
     kl_strings options;
     KL_TRY(kl_nvrtc_options(&job->arena, nvrtc, job->queue, job->source->unit, job->flags,
-                            job->dump_path != NULL, &options));
+                            job->dump_path, &options));
     KL_TRY(create_program(job));
     unsigned result = kl_nvrtc_compile(nvrtc, job->program, (int)options.count, options.items);
     size_t size;

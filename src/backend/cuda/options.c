@@ -10,7 +10,7 @@ typedef struct choice {
     const kl_cuda_queue *queue;
     const kl_unit *unit;
     unsigned flags;
-    bool dumped;
+    const char *dump_path;
     kl_strings *options;
 } choice;
 
@@ -89,7 +89,8 @@ static kiln_status choose_options(choice *job) {
         add(job, "--no-cache"); /* that cache would start the driver */
     if (mentions_wide_integers(unit) && !any_starts_with(given, "--device-int128"))
         add(job, "--device-int128");
-    if (job->dumped)
+    /* ptxas cannot read a line table whose path has a quotation mark. */
+    if (job->dump_path && !strchr(job->dump_path, '"'))
         add(job, "-lineinfo");
     if (job->flags & KL_COMPILE_DETAILS)
         add(job, "--ptxas-options=-v");
@@ -100,8 +101,8 @@ static kiln_status choose_options(choice *job) {
 }
 
 kiln_status kl_nvrtc_options(kl_arena *arena, kl_nvrtc *nvrtc, const kl_cuda_queue *queue,
-                             const kl_unit *unit, unsigned flags, bool dumped,
+                             const kl_unit *unit, unsigned flags, const char *dump_path,
                              kl_strings *options) {
     *options = (kl_strings){0};
-    return choose_options(&(choice){arena, nvrtc, queue, unit, flags, dumped, options});
+    return choose_options(&(choice){arena, nvrtc, queue, unit, flags, dump_path, options});
 }

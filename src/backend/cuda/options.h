@@ -5,8 +5,9 @@
 #include "backend/cuda/compiler.h"
 #include "backend/cuda/queue.h"
 
-/* `flags` are those of the compile. The list lives in `arena`. */
+/* `flags` and `dump_path` are those of the compile. The list lives in `arena`. */
 kiln_status kl_nvrtc_options(kl_arena *arena, kl_nvrtc *nvrtc, const kl_cuda_queue *queue,
-                             const kl_unit *unit, unsigned flags, bool dumped, kl_strings *options);
+                             const kl_unit *unit, unsigned flags, const char *dump_path,
+                             kl_strings *options);
 
 #endif
