@@ -74,7 +74,11 @@ def forms_of(dtype):
 def faults_in(form, got, wanted, operands):
     name = form.replace(" ", "").split("(")[0]
     exact = name in ROUNDED_ONCE and operands[0].dtype.kind != "c"
-    faults = differences(got, wanted, 0 if exact else 8)
+    ulps = 0 if exact else 8
+    if name == "{}**{}" and operands[0].dtype.kind == "c":
+        # It is exp(y log x), which magnifies the product's last bit, in NumPy too.
+        ulps += np.nan_to_num(abs(operands[1] * np.log(operands[0])), posinf=0)
+    faults = differences(got, wanted, ulps)
     if operands[0].dtype.kind == "c" and wanted.dtype.kind != "b":
         # NumPy's own infinite complex results differ between its builds.
         finite = np.isfinite(operands[0]) & (np.isfinite(operands[1]) | (form.count("{}") == 1))
