@@ -1,7 +1,7 @@
 # conda keeps dlpack.h beside its Python; the system's headers still come first.
 python_prefix = run_command(python, '-c', 'import sys; print(sys.prefix)', check: true)
 dlpack_args = ['-idirafter', python_prefix.stdout().strip() / 'include']
-if cc.has_header_symbol('dlpack/dlpack.h', 'DLManagedTensorVersioned', args: dlpack_args)
+if cc.has_header_symbol('dlpack/dlpack.h', 'DLPACK_MAJOR_VERSION', args: dlpack_args)
   dlpack_args += '-DHAVE_DLPACK'
 endif
 
