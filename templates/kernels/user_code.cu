@@ -11,7 +11,7 @@ using kiln_type_${number} = ${spelling};
 %end
 %if accumulator
 using kiln_accumulator = ${accumulator};
-static_assert(__is_constructible(kiln_accumulator), "the accumulator `type` needs a default constructor");
+static_assert(__is_constructible(kiln_accumulator), "the accumulator type needs a default constructor");
 
 %end
 %for worker

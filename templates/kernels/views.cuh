@@ -24,7 +24,12 @@ struct Divisor {
 // An array that is only ever spelled x[i].
 template <class T> struct Element {
     T &value;
-    KILN_INLINE T &operator[](index) const { return value; }
+    KILN_INLINE T &operator[](const index &) const { return value; }
+    // A subscript that was mistaken for the kernel's own i must not get this element.
+    template <class Other> KILN_INLINE T &operator[](Other &&) const {
+        static_assert(sizeof(Other) == 0, "kiln took this subscript for its own i; declare the array as raw T *x");
+        return value;
+    }
 };
 
 %if has_axes

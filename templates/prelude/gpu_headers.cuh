@@ -4,6 +4,7 @@
 %# headers: assert.h cassert float.h cfloat inttypes.h cinttypes limits.h climits stdbool.h cstdbool
 %# headers: stddef.h cstddef stdint.h cstdint stdio.h cstdio stdlib.h cstdlib string.h cstring
 %# headers: cuda.h cuda_runtime.h cuda_runtime_api.h device_launch_parameters.h vector_types.h
+%# headers: initializer_list
 %# needs: integers
 namespace std {
 using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::intptr_t, ::intmax_t, ::ptrdiff_t;

@@ -57,6 +57,7 @@ static void hints_give_the_way_out(void **state) {
         {"z[i] = x[i] % 2", "fmod(x, y)", "is an input"},
         {"z[i] = x[0][0]", "x(row, col)", "is an input"},
         {"z[i] = abs(2j)", "2.0f * I", NULL},
+        {"z[i] = 1; { enum { i }; z[i] = x[i]; }", "as raw T *x", NULL},
         {"z[i] = rand()", "random_uniform", NULL},
         {"float t[i + 1]; z[i] = t[0] = 1", "operation:1:", NULL},
         {"z[i] = complex64(x[i])", "operation:1:", "hint"},

@@ -86,6 +86,15 @@ static void an_own_i_means_what_c_says(void **state) {
     assert_values(z, int, 6, 6);
 }
 
+static void a_loop_may_run_over_a_list(void **state) {
+    (void)state;
+    kiln_array *z = VECTOR(int, 1, 2);
+    assert_ok(RUN(
+        MAP("int *z", "for (int k : {2, 5}) z[i] *= k", .preamble = "#include <initializer_list>"),
+        z));
+    assert_values(z, int, 10, 20);
+}
+
 static void lambdas_reach_the_arguments(void **state) {
     (void)state;
     kiln_array *z = VECTOR(int, 1, 2);
@@ -212,6 +221,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(the_first_array_gives_a_shape_where_none_broadcasts),
         cmocka_unit_test(a_bare_array_is_a_pointer),
         cmocka_unit_test(an_own_i_means_what_c_says),
+        cmocka_unit_test(a_loop_may_run_over_a_list),
         cmocka_unit_test(lambdas_reach_the_arguments),
         cmocka_unit_test(a_hidden_write_needs_out),
         cmocka_unit_test(workers_keep_locals_between_elements),

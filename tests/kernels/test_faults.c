@@ -107,7 +107,7 @@ static void an_accumulator_needs_a_default_constructor(void **state) {
     assert_fails(RUN(REDUCTION("float x", "S", "x", "a.v + b.v", "0",
                                .preamble = "struct S { float v; S(float v) : v(v) {} };"),
                      VECTOR(float, 1), KILN_NEW(&out)),
-                 KILN_ERROR_COMPILE, "`type` needs a default constructor");
+                 KILN_ERROR_COMPILE, "type needs a default constructor");
 }
 
 static void a_flag_in_the_wrong_struct_is_refused(void **state) {
