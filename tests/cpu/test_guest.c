@@ -240,6 +240,9 @@ static void work_on_a_stack_of(long bytes, void *(*work)(void *)) {
     pthread_attr_t small;
     pthread_t thread;
     long least = sysconf(_SC_THREAD_STACK_MIN);
+#ifdef __SANITIZE_ADDRESS__
+    bytes += 16 << 10; /* for the sanitizer's own frames, and the padding it adds to kiln's */
+#endif
     pthread_attr_init(&small);
     assert_int_equal(pthread_attr_setstacksize(&small, least > bytes ? least : bytes), 0);
     assert_int_equal(pthread_create(&thread, &small, work, NULL), 0);
