@@ -4,11 +4,16 @@
 #include "cache/files.h"
 
 #include <dlfcn.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* A library may land where another thread has just closed one. The loader orders the two with a
+ * lock that ThreadSanitizer cannot see, so each close and open also passes through this. */
+static atomic_uint loader_calls;
 
 /* dlopen gives back any library that it already has under a name, and descriptors are reused. So
  * the path also spells the file's inode number, in steps that lead nowhere. It names the process
@@ -36,6 +41,7 @@ static kiln_status open_library(const kl_binary *binary, void **library) {
             : kl_fail(KILN_ERROR_FILE, "cannot make a file in memory for the kernel: %m");
     if (status == KILN_OK) {
         *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+        atomic_fetch_add(&loader_calls, 1);
         if (!*library)
             status = kl_fail(KILN_ERROR_UNAVAILABLE, "cannot load the kernel: %s", dlerror());
     }
@@ -81,7 +87,9 @@ kiln_status kl_cpu_load(kl_backend *backend, const kl_binary *binary, kl_module 
 
 void kl_cpu_unload(kl_module *module) {
     kl_cpu_module *loaded = (kl_cpu_module *)module;
-    if (loaded && loaded->library)
+    if (loaded && loaded->library) {
+        atomic_fetch_add(&loader_calls, 1);
         dlclose(loaded->library);
+    }
     free(loaded);
 }
