@@ -55,8 +55,8 @@ class Compiled(CommandCase):
         self.assertIn(".target sm_80", ptx)
 
     def test_128_bit_integers_need_no_option(self):
-        self.assertIn(".entry", self.output("map", "uint64 *z", "z[i] = (__uint128_t)z[i] * z[i] >> 64",
-                                            "z=[1]", "--emit", "ptx"))
+        high_half = ("map", "uint64 *z", "z[i] = (__uint128_t)z[i] * z[i] >> 64", "z=[1]")
+        self.assertIn(".entry", self.output(*high_half, "--emit", "ptx"))
 
     def test_the_dump_folder_may_have_any_name(self):
         self.assertIn(".file", self.output(*MAP, "--emit", "ptx", KILN_DUMP="a b\\c"))
