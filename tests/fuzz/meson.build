@@ -25,8 +25,8 @@ foreach name : ['program', 'expression', 'literal', 'npy', 'entry']
   options = []
   if get_option('fuzz')
     run_command('mkdir', '-p', found, check: true)
-    options = ['-max_total_time=5', '-timeout=60', found]
+    options = ['-seed=1', '-runs=20000', '-timeout=60', found]
   endif
   test('fuzz-' + name, target, args: options + [meson.current_source_dir() / 'seeds' / name],
-    env: test_env, suite: 'fuzz', timeout: 300)
+    env: test_env, suite: 'fuzz', timeout: 600)
 endforeach
