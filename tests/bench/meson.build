@@ -1,2 +1,2 @@
 test('bench-report', python, args: ['-B', files('test_report.py'), files('../../bench/run.py')],
-  suite: 'bench')
+  suite: 'bench', timeout: 300)

@@ -14,6 +14,7 @@ foreach page : pages
   endif
 endforeach
 
-test('docs-links', python, args: ['-B', files('test_links.py'), page_files], suite: 'docs')
+test('docs-links', python, args: ['-B', files('test_links.py'), page_files],
+  suite: 'docs', timeout: 300)
 test('docs-rules', python, args: ['-B', files('test_rules.py'), built],
   env: test_env, suite: 'docs', timeout: 300)

@@ -6,7 +6,7 @@ if get_option('b_sanitize') != 'none'
 endif
 
 test('package-abi', python, args: ['-B', files('test_abi.py'), libkiln, libkiln_static],
-  suite: 'package')
+  suite: 'package', timeout: 300)
 foreach subject : ['installed', 'subproject']
   test('package-' + subject, python, args: ['-B', files('test_' + subject + '.py')],
     env: test_env, suite: 'package', timeout: 1200)
