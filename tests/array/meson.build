@@ -10,7 +10,7 @@ foreach name : ['storage', 'views', 'copy', 'text', 'dlpack']
     executable('test_' + name, 'test_' + name + '.c',
       c_args: dlpack_args,
       include_directories: private_includes, dependencies: public_test_deps),
-    env: test_env, suite: 'array', timeout: 600)
+    env: test_env, suite: name == 'storage' ? ['array', 'threads'] : 'array', timeout: 600)
 endforeach
 
 # Python loads the library itself, so a sanitizer's runtime has to be there before it starts.

@@ -2,7 +2,7 @@ foreach subject : ['calls', 'text', 'gpu_code']
   test('expr-' + subject,
     executable('test_' + subject, 'test_@0@.c'.format(subject),
       link_with: kernel_test_library, dependencies: public_test_deps),
-    env: test_env, suite: 'expr', timeout: 600)
+    env: test_env, suite: subject == 'calls' ? ['expr', 'threads'] : 'expr', timeout: 600)
 endforeach
 
 oracle_env = binding_env

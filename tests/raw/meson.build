@@ -4,5 +4,5 @@ foreach name : ['arguments', 'constants', 'launch', 'opencl', 'sources']
   test('raw-' + name,
     executable('raw_' + name, 'test_' + name + '.c', link_with: raw_support,
       dependencies: public_test_deps),
-    env: test_env, suite: 'raw', timeout: 600)
+    env: test_env, suite: name == 'constants' ? ['raw', 'threads'] : 'raw', timeout: 600)
 endforeach
