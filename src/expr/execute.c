@@ -2,7 +2,7 @@
 #include "expr/expression.h"
 
 #include "base/scalar.h"
-#include "run/argument.h"
+#include "plan/argument.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -105,7 +105,7 @@ const kl_function kl_functions[] = {
 
     {MATH(1, floats, "fabs", "fabs")},
     {MATH(1, floats, "cbrt", "cbrt")},
-    {MATH(2, floats, "hypot", "hypot")},
+    {ROW(2, floats, "hypot")},
     {MATH(2, floats, "copysign", "copysign")},
     {MATH(2, floats, "atan2", "arctan2", "atan2")},
     {MATH(1, inexact, "sqrt", "sqrt")},

@@ -62,6 +62,10 @@
     return log10(a);
 %elif log1p
     return ${is_complex?log(a + ${Part}(1))}${is_float?log1p(a)};
+%elif hypot
+    // CUDA's may round the greatest number up to infinity.
+    const ${T} longer = fmax(fabs(a), fabs(b));
+    return fmin(fabs(a), fabs(b)) < longer * ${T}(0x1p-30) ? longer : hypot(a, b);
 %elif logaddexp
     // Equal infinities have no difference.
     if (a == b) return a + ${T}(0.6931471805599453);
