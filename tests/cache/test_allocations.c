@@ -37,8 +37,9 @@ static kiln_status tell_and_end(void) {
 }
 
 static void expect_clean_failures(story *tell) {
-    size_t descriptors = count_matches("/proc/self/fd/*");
     current_story = tell;
+    assert_ok(tell_and_end()); /* a GPU's driver opens its files once */
+    size_t descriptors = count_matches("/proc/self/fd/*");
     fail_each_allocation(tell_and_end);
     assert_int_equal(count_matches("/proc/self/fd/*"), descriptors);
     assert_int_equal(count_matches("tmp/*") + count_matches("cache/*.tmp"), 0);

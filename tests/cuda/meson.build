@@ -31,5 +31,7 @@ foreach name : ['gpu_streams', 'gpu_graphs', 'gpu_process']
   test('cuda_' + name,
     executable('cuda_' + name, name + '.c', link_with: cuda_harness,
       dependencies: [cuda_test_deps, cuda_runtime, public_test_deps]),
-    env: test_env, suite: 'cuda', timeout: 600, is_parallel: name != 'gpu_process')
+    env: test_env, suite: 'cuda', timeout: 600, is_parallel: name != 'gpu_process',
+    # It fills the GPU's memory, so it runs alone; and first, or the others would wait for it.
+    priority: name == 'gpu_process' ? 10 : 0)
 endforeach
