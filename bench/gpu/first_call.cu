@@ -8,7 +8,7 @@
 
 namespace {
 
-constexpr int cold_rounds = 3;
+constexpr int cold_rounds = 5;
 
 // The library that kiln has loaded, so that both use the same compiler.
 template <class Function> Function nvrtc_function(const char *name) {

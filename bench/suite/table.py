@@ -17,7 +17,8 @@ SECTIONS = {
     "latency": (
         "Latency, microseconds",
         "Wall-clock time of one call among 1000, host code included: C for kiln (with its argument "
-        "checks), CUB and the driver, Python for the others."),
+        "checks), CUB and the driver, Python for the others. `kiln-varied` takes turns on two sets "
+        "of arrays, and so plans each call; `driver-dependent` is a bare dependent launch."),
     "cold": (
         "First call with nothing cached, microseconds",
         "Wall-clock time from the strings to the finished result, with the compiler loaded. "

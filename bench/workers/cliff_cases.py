@@ -150,7 +150,8 @@ CASES: dict[str, Callable[[int], Job]] = {
        for name, axis in (("rows", 1), ("columns", 0)) for width in (2, 3, 5, 33, 1000, 10**6)},
     "sum-middle": lambda n: summed(box(n), 1),
     **{f"scan-rows-{width}": partial(row_scans, width, 1) for width in (3, 33, 1000, 10**6)},
-    **{f"scan-columns-{width}": partial(row_scans, width, 0) for width in (1000, 10**6)},
+    **{f"scan-columns-{width}": partial(row_scans, width, 0)
+       for width in (33, 1000, 5001, 10**6)},
     **{f"scan-3d-axis-{axis}": partial(box_scans, axis) for axis in range(3)},
     **{f"broadcast-row-{width}": partial(broadcast_row, width) for width in (3, 33, 8191)},
     **{f"broadcast-column-{width}": partial(broadcast_column, width) for width in (3, 33, 8191)},
