@@ -33,6 +33,7 @@ typedef struct kl_launch {
     /* The bytes of the kernel's parameters, laid out as a struct of them, aligned to 16. */
     const void *arguments;
     size_t arguments_size;
+    bool is_one_parameter;
 
     uint32_t grid[3], block[3]; /* CUDA */
     uint32_t shared_bytes;

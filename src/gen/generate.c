@@ -221,6 +221,7 @@ static void describe_space(const writer *out, kl_scope *scope, kl_stage_id stage
     kl_scope_flag(scope, "has_space", true);
     kl_scope_set(scope, "Stage", "%s", stage == KL_STAGE_MAP ? "Map" : "Post");
     kl_scope_set(scope, "purpose", "%s", elementwise ? "the operation" : stage_names[stage]);
+    kl_scope_flag(scope, "is_map", stage == KL_STAGE_MAP);
     kl_scope_set(scope, "ndim", "%d", space->ndim);
     kl_scope_set(scope, "offset", "%s", space->narrow ? "int" : "index");
     kl_scope_set(scope, "whole_rows", "%s", truth(space->whole_rows));
@@ -296,9 +297,10 @@ static const char *skeleton_path(kl_skeleton skeleton, kl_dialect dialect) {
         [KL_SKELETON_REDUCE_SHORT_ROWS] = {"kernels/cuda/reduce_short_rows.cu"},
         [KL_SKELETON_REDUCE_COLUMNS] = {"kernels/cuda/reduce_columns.cu",
                                         "kernels/cpu/reduce_columns.cu"},
-        [KL_SKELETON_SCAN_ROWS] = {"kernels/cuda/scan_rows.cu", "kernels/cpu/scan_rows.cu"},
+        [KL_SKELETON_SCAN_ROWS] = {NULL, "kernels/cpu/scan_rows.cu"},
         [KL_SKELETON_SCAN_COLUMNS] = {"kernels/cuda/scan_columns.cu",
-                                      "kernels/cpu/scan_columns.cu"}};
+                                      "kernels/cpu/scan_columns.cu"},
+        [KL_SKELETON_SCAN_TILES] = {"kernels/cuda/scan_tiles.cu"}};
     return paths[skeleton][dialect == KL_DIALECT_CPU];
 }
 
@@ -324,7 +326,11 @@ kiln_status kl_generate_kernel(const void *context, kl_source *source) {
     kl_scope_flag(top, "has_segment", program->parts[KL_PART_SEGMENT].text);
     kl_scope_flag(top, "reduction", program->pattern == KL_REDUCTION);
     kl_scope_flag(top, "scan", program->pattern == KL_SCAN);
-    kl_scope_flag(top, "columns", variant->side);
+    kl_scope_flag(top, "columns", variant->columns);
+    bool early =
+        variant->skeleton == KL_SKELETON_REDUCE_ROWS && generation->dialect == KL_DIALECT_CUDA;
+    kl_scope_flag(top, "prefetches_early", early);
+    kl_scope_flag(top, "prefetches", early || variant->skeleton == KL_SKELETON_SCAN_TILES);
     if (program->pattern != KL_ELEMENTWISE)
         kl_scope_set(top, "accumulator", "%s",
                      kl_dtype_is_half(variant->accumulator) ? "float"

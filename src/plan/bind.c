@@ -2,8 +2,8 @@
 #include "base/dtype.h"
 #include "base/scalar.h"
 #include "base/text.h"
+#include "plan/argument.h"
 #include "plan/plan.h"
-#include "run/argument.h"
 
 #include <string.h>
 

@@ -1,6 +1,5 @@
 /* Chooses and sizes the GPU skeleton of an elementwise call. */
-#include "plan/pack.h"
-#include "plan/packs.h"
+#include "plan/layout_cuda.h"
 
 #include <stdlib.h>
 
@@ -23,6 +22,7 @@ static int turned_axis(const kl_stage *stage, const kl_operand *operand) {
 static int choose_tiles(kl_stage *stage) {
     int axis = -1, inner = stage->space.ndim - 1;
     int64_t turned_bytes = 0, held_bytes = 0;
+    bool narrow = false;
     for (int k = 0; k < stage->operand_count && axis < 0; k++)
         axis = turned_axis(stage, &stage->operands[k]);
     if (axis < 0 || stage->space.lengths[inner] < kl_tuned.least_tile_side)
@@ -32,10 +32,11 @@ static int choose_tiles(kl_stage *stage) {
         int64_t bytes = kl_max((int64_t)operand->bound->size, WORD_BYTES);
         held_bytes += kl_operand_moves(operand) ? bytes : 0;
         turned_bytes += turned_axis(stage, operand) == axis ? bytes : 0;
+        narrow |= kl_operand_moves(operand) && operand->bound->size < WORD_BYTES;
     }
-    int side = kl_tuned.tile_side;
+    int side = 2 * kl_tuned.tile_side;
     int64_t shorter = kl_min(stage->space.lengths[axis], stage->space.lengths[inner]);
-    if (held_bytes > (int64_t)4 * WORD_BYTES || shorter <= side / 2 ||
+    if (!narrow || held_bytes > (int64_t)4 * WORD_BYTES || shorter <= side / 2 ||
         turned_bytes * side * (side + 1) > SHARED_BYTES)
         side /= 2;
     if (turned_bytes * side * (side + 1) > SHARED_BYTES)
@@ -60,8 +61,8 @@ static kiln_status lay_out_tiles(kl_plan *plan, const kl_stage *stage, int side)
     plan->variant.lanes = 1;
     plan->variant.side = (uint16_t)side;
     plan->variant.threads = kl_tuned.map_tiles.threads;
-    return kl_packs_launch(plan, stage->count / (lengths[0] * lengths[1]) * down * across,
-                           plan->variant.threads);
+    return kl_set_launch(plan, stage->count / (lengths[0] * lengths[1]) * down * across,
+                         kl_tuned.map_tiles.threads);
 }
 
 /* Whether any narrow input now loads whole words, which reach a little outside its pack. */
@@ -80,7 +81,7 @@ static bool shift_narrow_inputs(kl_stage *stage, int lanes) {
     return any;
 }
 
-kiln_status kl_plan_layout_cuda_map(kl_plan *plan) {
+kiln_status kl_layout_cuda_map(kl_plan *plan) {
     kl_stage *stage = &plan->stages[KL_STAGE_MAP];
     kl_variant *variant = &plan->variant;
     bool workers = kl_program_has_workers(plan->program);
@@ -106,7 +107,6 @@ kiln_status kl_plan_layout_cuda_map(kl_plan *plan) {
     variant->threads = tuning->threads;
     int64_t blocks = kl_divide_up(geometry.packs, (int64_t)tuning->threads * variant->unroll);
     if (workers)
-        blocks = kl_min(blocks, (int64_t)kl_queue_device(plan->request->queue)->processors *
-                                    tuning->blocks_per_processor);
-    return kl_packs_launch(plan, kl_max(blocks, 1), tuning->threads);
+        blocks = kl_min(blocks, kl_wanted_blocks(plan, tuning));
+    return kl_set_launch(plan, kl_max(blocks, 1), tuning->threads);
 }

@@ -1,7 +1,5 @@
 #include "plan/packs.h"
 
-#include <inttypes.h>
-
 enum {
     PACK_BYTES = 16,     /* the widest load */
     REGISTER_BYTES = 256 /* of elements that a thread can hold without spilling */
@@ -91,15 +89,4 @@ int kl_packs_unroll(const kl_stage *stage, int lanes, const kl_cuda_tuning *tuni
     int64_t wanted = tuning->bytes_in_flight / (kl_packs_streamed_bytes(stage) * lanes);
     int64_t room = REGISTER_BYTES / (held_bytes(stage) * lanes);
     return (int)kl_power_of_two_below(kl_min(kl_min(wanted, room), tuning->most_unroll));
-}
-
-kiln_status kl_packs_launch(kl_plan *plan, int64_t blocks, int64_t threads) {
-    int64_t most = kl_queue_device(plan->request->queue)->max_grid[0];
-    if (blocks > most)
-        return kl_refuse("shape %s needs %" PRId64 " blocks, past the device's limit of %" PRId64
-                         "; split the call",
-                         kl_shape_text(&plan->stages[KL_STAGE_MAP].shape).text, blocks, most);
-    plan->launch = (kl_launch){
-        .grid = {(uint32_t)blocks, 1, 1}, .block = {(uint32_t)threads, 1, 1}, .dependent = true};
-    return KILN_OK;
 }

@@ -21,10 +21,4 @@ int kl_packs_unroll(const kl_stage *stage, int lanes, const kl_cuda_tuning *tuni
 /* The bytes that one position reads from memory that no other position shares; at least 1. */
 int64_t kl_packs_streamed_bytes(const kl_stage *stage);
 
-/* Sets a one-dimensional launch, and refuses one with more blocks than the device takes. */
-kiln_status kl_packs_launch(kl_plan *plan, int64_t blocks, int64_t threads);
-
-/* The elementwise half of kl_plan_layout_cuda. */
-kiln_status kl_plan_layout_cuda_map(kl_plan *plan);
-
 #endif

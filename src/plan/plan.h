@@ -2,8 +2,8 @@
 #ifndef KL_PLAN_PLAN_H
 #define KL_PLAN_PLAN_H
 
+#include "plan/request.h"
 #include "plan/variant.h"
-#include "run/kernel.h"
 
 enum {
     KL_MAX_ACCUMULATOR_BYTES = 1024,

@@ -1,23 +1,36 @@
 #include "plan/tuning.h"
 
-/* Measured on an H100; docs/performance.md has the method. */
+/* Measured on an H200; docs/performance.md has the method. */
 const kl_tuning kl_tuned = {
     /* threads, bytes in flight, most unroll, blocks per processor */
-    .map = {256, 32, 4, 0},
+    .map = {256, 16, 4, 0},
     .map_workers = {256, 0, 1, 8},
     .map_tiles = {256, 0, 1, 0},
-    .reduce_rows = {512, 64, 8, 8},
-    .reduce_short_rows = {256, 64, 8, 0},
-    .reduce_columns = {512, 64, 8, 6},
-    .scan_rows = {256, 128, 16, 0},
-    .scan_columns = {512, 128, 16, 2},
-    .tile_side = 64,
+    .reduce_rows = {1024, 32, 8, 2},
+    .reduce_short_rows = {128, 64, 4, 4},
+    .reduce_columns = {512, 64, 16, 2},
+    .scan_columns = {512, 128, 16, 1},
+    .scan_tiles = {512, 64, 8, 3},
+    .tile_side = 32,
     .least_tile_side = 16,
+
     .short_row_packs = 512,
+    .few_short_row_packs = 128,
     .packs_per_lane = 2,
-    .most_tiles_chain = 32,
+    .most_tiles_chain = 128,
+    .least_split_threads = 128,
+    .short_column = 4,
+    .column_threads = 4096,
     .reduce_strip_packs = 32,
-    .scan_strip_bytes = 128,
+
+    .walk_strip_bytes = 128,
+    .short_walk = 512,
+    .scan_tile_bytes = 64 << 10,
+    .scan_tile_row_bytes = 128,
+    .whole_row = 48,
+    .least_stretch = 7,
+    .prefetch_bytes = 32 << 10,
+
     .watch_microseconds = 100,
 
     .cpu = {.least_task = 16 << 10,

@@ -13,14 +13,27 @@ typedef struct kl_cuda_tuning {
 typedef struct kl_tuning {
     kl_cuda_tuning map, map_workers, map_tiles;
     kl_cuda_tuning reduce_rows, reduce_short_rows, reduce_columns;
-    kl_cuda_tuning scan_rows, scan_columns;
-    int tile_side;
-    int least_tile_side;    /* a shorter axis is served well enough by the caches */
-    int short_row_packs;    /* the longest row that a part of a warp reduces */
-    int packs_per_lane;     /* the fewest that a lane of such a part takes */
-    int most_tiles_chain;   /* that one thread folds in turn, which bounds rounding error */
-    int reduce_strip_packs; /* the width of a block of columns */
-    int scan_strip_bytes;
+    kl_cuda_tuning scan_columns, scan_tiles;
+    int tile_side;       /* twice this for elements narrower than a word */
+    int least_tile_side; /* a shorter axis is served well enough by the caches */
+
+    int short_row_packs;     /* the longest row that a part of a warp reduces */
+    int few_short_row_packs; /* the same, where the rows are too few to fill the device */
+    int packs_per_lane;      /* the fewest that a lane of such a part takes */
+    int most_tiles_chain;    /* that one thread folds in turn, which bounds rounding error */
+    int least_split_threads;
+    int short_column;       /* the longest that is unrolled less */
+    int column_threads;     /* for each processor, that columns are shared among */
+    int reduce_strip_packs; /* the least width of a block of columns */
+
+    int walk_strip_bytes; /* the same, for a block that scans its columns from top to bottom */
+    int short_walk;       /* rows that are walked sooner than tiles could look back */
+    int scan_tile_bytes;
+    int scan_tile_row_bytes;
+    int whole_row;      /* the most columns that a tile takes all of */
+    int least_stretch;  /* elements that a thread scans */
+    int prefetch_bytes; /* how far a scan reads ahead, for each processor */
+
     int watch_microseconds; /* that a call spins for a host result, before it asks the driver */
 
     struct {

@@ -34,8 +34,9 @@ typedef enum kl_skeleton {
     KL_SKELETON_REDUCE_ROWS,
     KL_SKELETON_REDUCE_SHORT_ROWS, /* CUDA only */
     KL_SKELETON_REDUCE_COLUMNS,
-    KL_SKELETON_SCAN_ROWS,
-    KL_SKELETON_SCAN_COLUMNS
+    KL_SKELETON_SCAN_ROWS, /* CPU only */
+    KL_SKELETON_SCAN_COLUMNS,
+    KL_SKELETON_SCAN_TILES /* CUDA only */
 } kl_skeleton;
 
 typedef enum kl_use {
@@ -94,7 +95,10 @@ typedef struct kl_variant {
     uint8_t by_rows;   /* a scan that restarts at each row */
     uint8_t indirect;  /* the arguments are too large for a launch, and lie in device memory */
     uint16_t threads;  /* the most in a block */
-    uint16_t side;     /* of a square tile; on the CPU, of a strip of columns */
+    union {
+        uint16_t side;    /* of a square tile; on the CPU, of a strip of columns */
+        uint16_t columns; /* whether a scan's tiles have several */
+    };
     kiln_dtype accumulator;
     kl_space_class spaces[KL_STAGE_COMBINE];
     kl_param_class params[KILN_MAX_ARGS];

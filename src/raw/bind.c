@@ -1,8 +1,8 @@
 /* Checks arguments against the types that the compiler reported. */
 #include "base/dtype.h"
 #include "base/scalar.h"
+#include "plan/argument.h"
 #include "raw/raw.h"
-#include "run/argument.h"
 
 #include <stdio.h>
 #include <string.h>

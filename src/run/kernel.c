@@ -2,6 +2,9 @@
 #include "run/kernel.h"
 
 #include "base/options.h"
+#include "run/repeat.h"
+
+#include <stdlib.h>
 
 void kl_kernel_init(kiln_kernel *kernel, const kl_kernel_kind *kind) {
     static atomic_uint_fast64_t last_id;
@@ -12,6 +15,7 @@ void kiln_kernel_free(kiln_kernel *kernel) {
     if (!kernel)
         return;
     kl_cache_forget(kernel->id);
+    free(kernel->repeat);
     kernel->kind->destroy(kernel);
 }
 
@@ -106,10 +110,13 @@ static kiln_status execute(const kiln_kernel *kernel, kl_request request) {
 
 kiln_status kiln_run(kiln_queue *queue, const kiln_kernel *kernel, const kiln_call *call,
                      size_t count, const kiln_arg *args) {
-    return execute(
-        kernel,
-        (kl_request){
-            .queue = queue, .mode = KL_MODE_RUN, .call = call, .count = count, .args = args});
+    const kl_request request = {
+        .queue = queue, .mode = KL_MODE_RUN, .call = call, .count = count, .args = args};
+    kiln_status status;
+    if (!call && queue && args && kernel && kernel->repeat &&
+        kl_repeat_launch(kernel->repeat, &request, &status))
+        return status;
+    return execute(kernel, request);
 }
 
 kiln_status kiln_prepare(kiln_queue *queue, const kiln_kernel *kernel, const kiln_call *call,

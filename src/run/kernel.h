@@ -3,21 +3,7 @@
 #define KL_RUN_KERNEL_H
 
 #include "cache/cache.h"
-
-typedef enum kl_mode { KL_MODE_RUN, KL_MODE_PREPARE, KL_MODE_INSPECT } kl_mode;
-
-/* One kiln_run, kiln_prepare or kiln_inspect. Only a run touches, checks or allocates memory. */
-typedef struct kl_request {
-    kiln_queue *queue;
-    kl_mode mode;
-    const kiln_call *call; /* never NULL, and of this version's size */
-    size_t count;
-    const kiln_arg *args;
-    kiln_detail detail;
-    kiln_code **code; /* the list that an inspection appends to */
-    /* Every KILN_NEW element is sure to be written, so it need not be zeroed first. */
-    bool fills_outputs;
-} kl_request;
+#include "plan/request.h"
 
 typedef struct kl_kernel_kind {
     kiln_status (*execute)(const kiln_kernel *kernel, const kl_request *request);
@@ -30,7 +16,8 @@ typedef struct kl_kernel_kind {
 
 struct kiln_kernel {
     const kl_kernel_kind *kind;
-    uint64_t id; /* never reused */
+    uint64_t id;              /* never reused */
+    struct kl_repeat *repeat; /* of an elementwise kernel */
 };
 
 void kl_kernel_init(kiln_kernel *kernel, const kl_kernel_kind *kind);

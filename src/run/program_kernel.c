@@ -2,6 +2,7 @@
 #include "base/options.h"
 #include "gen/generate.h"
 #include "plan/pack.h"
+#include "run/kernel.h"
 #include "run/launch.h"
 #include "run/repeat.h"
 
@@ -12,7 +13,6 @@ typedef struct program_kernel {
     kiln_kernel base;
     kl_program program;
     bool fills_outputs;
-    kl_repeat *repeat; /* of an elementwise kernel */
 } program_kernel;
 
 static const kl_program *program_of(const kiln_kernel *kernel) {
@@ -102,20 +102,16 @@ static kiln_status execute(const kiln_kernel *kernel, const kl_request *request)
         [KL_SCAN] = {KL_FIELD_SHAPE | KL_FIELD_AXES, "a scan"}};
     kl_pattern pattern = program_of(kernel)->pattern;
     KL_TRY(kl_call_allow(request->call, patterns[pattern].fields, patterns[pattern].phrase));
-    const program_kernel *whole = (const program_kernel *)kernel;
-    kiln_status status;
-    if (whole->repeat && kl_repeat_launch(whole->repeat, request, &status))
-        return status;
     kl_request ours = *request;
-    ours.fills_outputs |= whole->fills_outputs;
+    ours.fills_outputs |= ((const program_kernel *)kernel)->fills_outputs;
 
     /* A plan is too large for a small thread's stack. */
     kl_plan *plan = kl_workspace_take_frame(&request->queue->workspace, sizeof *plan);
     if (!plan)
         return kl_out_of_memory();
-    status = make_plan(kernel, &ours, plan);
+    kiln_status status = make_plan(kernel, &ours, plan);
     if (status == KILN_OK)
-        status = carry_out(plan, whole->repeat);
+        status = carry_out(plan, kernel->repeat);
     kl_workspace_keep_frame(&request->queue->workspace, plan);
     return status;
 }
@@ -153,7 +149,6 @@ static kiln_status parameter(const kiln_kernel *kernel, kiln_queue *queue, size_
 }
 
 static void destroy(kiln_kernel *kernel) {
-    free(((program_kernel *)kernel)->repeat);
     kl_program_free(&((program_kernel *)kernel)->program);
     free(kernel);
 }
@@ -182,13 +177,11 @@ static kiln_status create(kl_program_text text, const kiln_kernel_options *given
         free(made);
         return status;
     }
-    if (text.pattern == KL_ELEMENTWISE)
-        made->repeat = kl_repeat_create(&made->program);
-    if (text.pattern == KL_ELEMENTWISE && !made->repeat) {
+    kl_kernel_init(&made->base, &kind);
+    if (text.pattern == KL_ELEMENTWISE && !(made->base.repeat = kl_repeat_create(&made->program))) {
         destroy(&made->base);
         return kl_out_of_memory();
     }
-    kl_kernel_init(&made->base, &kind);
     /* The default `post` stores every element of the one output there is. */
     made->fills_outputs = text.pattern != KL_ELEMENTWISE && !options.post;
     for (int p = 0; p < made->program.param_count; p++)

@@ -1,7 +1,8 @@
 #include "run/repeat.h"
 
+#include "array/array.h"
 #include "base/scalar.h"
-#include "run/argument.h"
+#include "plan/argument.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -35,11 +36,8 @@ kl_repeat *kl_repeat_create(const kl_program *program) {
     return repeat;
 }
 
-static bool take_turn(kl_repeat *repeat, const kl_request *request) {
-    const kiln_call *call = request->call;
-    return request->mode == KL_MODE_RUN && !call->flags && !call->shape && !call->ndim &&
-           !call->range && request->count == (size_t)repeat->program->param_count &&
-           !atomic_flag_test_and_set_explicit(&repeat->busy, memory_order_acquire);
+static bool take_turn(kl_repeat *repeat) {
+    return !atomic_flag_test_and_set_explicit(&repeat->busy, memory_order_acquire);
 }
 
 static void end_turn(kl_repeat *repeat) {
@@ -48,6 +46,9 @@ static void end_turn(kl_repeat *repeat) {
 
 static bool only_launches(const kl_plan *plan) {
     const kl_stage *stage = &plan->stages[KL_STAGE_MAP];
+    const kiln_call *call = plan->request->call;
+    if (plan->request->mode != KL_MODE_RUN || call->flags || call->shape || call->range)
+        return false;
     int scalars_unused = 0;
     for (int p = 0; p < plan->program->param_count; p++) {
         const kl_bound *bound = &plan->bound[p];
@@ -63,7 +64,7 @@ static bool only_launches(const kl_plan *plan) {
 void kl_repeat_keep(kl_repeat *repeat, const kl_plan *plan) {
     const kl_request *request = plan->request;
     const kl_stage *stage = &plan->stages[KL_STAGE_MAP];
-    if (!only_launches(plan) || !take_turn(repeat, request))
+    if (!only_launches(plan) || !take_turn(repeat))
         return;
     for (int p = 0; p < plan->program->param_count; p++) {
         kept_argument *kept = &repeat->kept[p];
@@ -98,6 +99,9 @@ static bool same_argument(const kl_repeat *repeat, const kl_request *request, in
     const kiln_arg *arg = &request->args[p];
     if (kept->is_scalar)
         return kl_arg_is_scalar(arg) && kl_scalar_dtype(arg) == kept->given;
+    const kiln_array *array = arg->kind == KILN_ARG_ARRAY ? arg->as.array : NULL;
+    if (array && array->queue == request->queue && !array->read_only)
+        return same_view(&array->view, &kept->view);
     kl_view view;
     return kl_arg_is_array(arg) &&
            kl_argument_view(request, arg, param->name, param->output, &view) == KILN_OK &&
@@ -117,7 +121,8 @@ static kiln_status launch_again(kl_repeat *repeat, const kl_request *request, kl
 
 bool kl_repeat_launch(kl_repeat *repeat, const kl_request *request, kiln_status *status) {
     kiln_queue *queue = request->queue;
-    if (!take_turn(repeat, request))
+    if (queue->checked || request->count != (size_t)repeat->program->param_count ||
+        !take_turn(repeat))
         return false;
     bool same = repeat->variant.key.domain == queue->cache_domain &&
                 repeat->processors == kl_queue_device(queue)->processors;

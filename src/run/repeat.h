@@ -13,8 +13,8 @@ kl_repeat *kl_repeat_create(const kl_program *program);
 /* Keeps the launch of a plan that has just run, if that was all it did. */
 void kl_repeat_keep(kl_repeat *repeat, const kl_plan *plan);
 
-/* Launches it again if the request differs only in the values of its scalars. For any other
- * request it does nothing and returns false. */
+/* Launches it again if a request with no kiln_call differs only in its scalars' values. For any
+ * other request it does nothing and returns false. */
 bool kl_repeat_launch(kl_repeat *repeat, const kl_request *request, kiln_status *status);
 
 #endif

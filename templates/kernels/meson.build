@@ -5,4 +5,5 @@ template_files += files(
   'cpu/reduce_rows.cu', 'cpu/scan_columns.cu', 'cpu/scan_rows.cu', 'cpu/walk.cuh',
   'cuda/entry.cu', 'cuda/fold.cuh', 'cuda/look_back.cuh', 'cuda/map.cu', 'cuda/map_tiles.cu', 'cuda/map_workers.cu',
   'cuda/reduce_columns.cu', 'cuda/reduce_rows.cu', 'cuda/reduce_short_rows.cu',
-  'cuda/scan_columns.cu', 'cuda/scan_rows.cu', 'cuda/split.cuh', 'cuda/strips.cuh', 'cuda/warp.cuh')
+  'cuda/scan_columns.cu', 'cuda/scan_tiles.cu',
+  'cuda/split.cuh', 'cuda/strips.cuh', 'cuda/warp.cuh')

@@ -75,6 +75,19 @@ template <int V> struct ${Stage} {
         load(args, args.${stage}_space.place<V>(position));
     }
 
+        %if prefetches
+        %if is_map
+    static KILN_INLINE void prefetch(const Arguments &args, index position) {
+        const At at = args.${stage}_space.place<V>(position);
+            %for operands
+                %if loaded
+        asm volatile("prefetch.global.L2 [%0];" : : "l"(&args.${field}.element(at, 0)));
+                %end
+            %end
+    }
+
+        %end
+        %end
     KILN_INLINE void store(const Arguments &args) {
         %for operands
             %if stores

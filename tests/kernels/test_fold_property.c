@@ -144,6 +144,15 @@ static void check_boundaries(fold which, kiln_dtype dtype) {
             check_dense(which, dtype, shape_of(KILN_SHAPE(1, n, 1)), n == power + 1 ? n % 7 : 0);
 }
 
+/* On a GPU a scan's tile is an odd number of elements for each of 512 threads, and tiles look back
+ * in groups of 32. */
+static void check_odd_tiles(fold which, kiln_dtype dtype) {
+    static const int64_t stretches[] = {3, 7, 15, INT64_C(2) * 7, INT64_C(32) * 7, INT64_C(33) * 7};
+    for (size_t k = 0; k < COUNT(stretches); k++)
+        for (int64_t n = 512 * stretches[k] - 1; n <= 512 * stretches[k] + 1; n++)
+            check_dense(which, dtype, shape_of(KILN_SHAPE(1, n, 1)), 0);
+}
+
 static void check_rows_and_columns(fold which, kiln_dtype dtype) {
     static const int64_t lengths[] = {2, 3, 4, 31, 64, 257, 2048, 2052, 8193, 70000};
     static const int64_t counts[] = {2, 5, 32, 132, 1027, 40000};
@@ -169,6 +178,8 @@ static void scans_around_tile_boundaries(void **state) {
     check_boundaries(CUMSUM, KILN_INT32);
     check_boundaries(HASH, KILN_UINT8);
     check_boundaries(SEGMENTED_HASH, KILN_INT32);
+    check_odd_tiles(CUMSUM, KILN_INT32);
+    check_odd_tiles(HASH, KILN_UINT8);
 }
 
 static void reductions_of_rows_and_columns(void **state) {

@@ -68,9 +68,10 @@ static void scan_shapes_compile(void **state) {
     (void)state;
     kiln_kernel *cumsum = SCAN("const T *x", "T", "x[i]", "a + b", "0", );
     kiln_arg x = KILN_SPAN((float *)NULL, SIZE);
-    check_shape("before_lane", cumsum, NULL, KILN_ARGS(x, x));
-    check_shape("before_lane", cumsum, WITH(IN_SHAPE(SIDE, SIDE), ALONG(1)), KILN_ARGS(x, x));
-    check_shape("scan_down", cumsum, WITH(IN_SHAPE(SIDE, SIDE), ALONG(0)), KILN_ARGS(x, x));
+    check_shape("scan_stretches", cumsum, NULL, KILN_ARGS(x, x));
+    check_shape("scan_stretches", cumsum, WITH(IN_SHAPE(SIDE, SIDE), ALONG(1)), KILN_ARGS(x, x));
+    check_shape("scan_stretches", cumsum, WITH(IN_SHAPE(SIZE / 4, 4), ALONG(0)), KILN_ARGS(x, x));
+    check_shape("scan_down", cumsum, WITH(IN_SHAPE(64, SIZE / 64), ALONG(0)), KILN_ARGS(x, x));
 }
 
 /* Whether a line of the PTX has `instruction` on 16 bytes. */

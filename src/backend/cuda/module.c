@@ -206,6 +206,9 @@ static kl_cu_result launch_in_context(const kl_cuda_queue *queue, cuda_module *m
                                   .stream = queue->stream,
                                   .attributes = &overlap,
                                   .attribute_count = launch->dependent && module->waits_itself};
+    if (launch->is_one_parameter)
+        return kl_driver.cuLaunchKernelEx(&config, module->function,
+                                          (void *[]){(void *)launch->arguments}, NULL);
     size_t bytes = parameter_bytes(module, launch->arguments_size);
     void *buffer[] = {KL_CU_LAUNCH_PARAM_BUFFER_POINTER, (void *)launch->arguments,
                       KL_CU_LAUNCH_PARAM_BUFFER_SIZE, &bytes, KL_CU_LAUNCH_PARAM_END};

@@ -11,8 +11,11 @@ extern "C" __global__ void __launch_bounds__(kiln::THREADS) ${name}(
     const kiln::Arguments args) {
 %end
 #if __CUDA_ARCH__ >= 900
-    // The next kernel may be set up meanwhile, and this one touches no memory until the last is done.
+    // The next kernel may be set up meanwhile, and this one reads and writes nothing until the last is done.
     asm volatile("griddepcontrol.launch_dependents;");
+%if prefetches_early
+    kiln::prefetch(args);
+%end
     asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
     kiln::run(args);

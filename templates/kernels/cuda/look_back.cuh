@@ -1,14 +1,39 @@
+%if segmented
+KILN_INLINE Item from_lane(const Item &item, int source) {
+    return {from_lane(item.value, source), bool(__ballot_sync(~0u, item.restarts) >> (source & (WARP - 1)) & 1)};
+}
+
+%end
 // Each lane gets the total of the lanes up to its own.
 KILN_INLINE Item scan_lanes(const Arguments &args, Item item) {
     const int lane = threadIdx.x % WARP;
+    int reach = lane;
+%if segmented
+    const unsigned restarts = __ballot_sync(~0u, item.restarts) << (WARP - 1 - lane);
+    item.restarts = restarts;
+    reach = restarts ? __clz(restarts) : lane;
+%end
     #pragma unroll
     for (int distance = 1; distance < WARP; distance *= 2) {
-        Item earlier = from_lane(item, lane - distance);
-        if (lane >= distance)
-            item = join(args, earlier, item);
+        const Accumulator earlier = from_lane(item.value, lane - distance);
+        if (distance <= reach)
+            item.value = combine(args, earlier, item.value);
     }
     return item;
 }
+
+// The totals of neighbouring columns, which look back together.
+struct Group {
+    static constexpr int COLUMNS = ${columns?sizeof(Item) < 16 ? 16 / sizeof(Item) : }1;
+    Item column[COLUMNS];
+
+    KILN_INLINE Group() {}
+    KILN_INLINE Group(const Arguments &args, const Item *totals, int count) {
+        #pragma unroll
+        for (int c = 0; c < COLUMNS; c++)
+            column[c] = c < count ? totals[c] : nothing(args);
+    }
+};
 
 // How a tile learns the total of all the tiles before it, within one launch.
 //
@@ -17,12 +42,13 @@ KILN_INLINE Item scan_lanes(const Arguments &args, Item item) {
 // a group publishes the group's total. No tile waits for another's prefix, so there is no chain;
 // and the order of every fold is fixed, so floating-point results are the same on every run.
 struct Tree {
-    static constexpr int RADIX_BITS = 5, MOST_LEVELS = 7, WORDS = Spread<Item>::COUNT;
+    static constexpr int RADIX_BITS = 5, MOST_LEVELS = 7, WORDS = Spread<Group>::COUNT;
 
     // Half of each word is this launch's epoch, so a word shows by itself whether it is ready, and
     // the memory needs no clearing.
     volatile unsigned long long *words;
     int tiles;
+    int first; // no earlier tile matters, because the scan restarts in this one
 
     static KILN_INLINE int levels_of(int tile) { return (32 - __clz(tile) + RADIX_BITS - 1) / RADIX_BITS; }
 
@@ -34,23 +60,24 @@ struct Tree {
         return words + (before + number) * WORDS;
     }
 
-    KILN_INLINE void publish(const Arguments &args, int level, int tile, Item total) const {
+    KILN_INLINE void publish(const Arguments &args, int level, int tile, Group total) const {
         if (tile == tiles - 1)
             return;
         volatile unsigned long long *to = node(level, tile >> RADIX_BITS * level);
-        const Spread<Item> spread(total);
+        const Spread<Group> spread(total);
         #pragma unroll
         for (int w = 0; w < WORDS; w++)
             to[w] = args.scratch.epoch << 32 | spread.word[w];
     }
 
     // The total of the tile's earlier siblings at one level. A whole warp calls this.
-    KILN_INLINE Item siblings(const Arguments &args, int level, int tile) const {
+    KILN_INLINE Group siblings(const Arguments &args, int level, int tile) const {
         const int number = tile >> RADIX_BITS * level, lane = threadIdx.x % WARP;
-        Item item = nothing(args);
-        if (lane < number % WARP) {
-            const volatile unsigned long long *from = node(level, number / WARP * WARP + lane);
-            Spread<Item> spread;
+        Group total(args, nullptr, 0);
+        const int sibling = number / WARP * WARP + lane;
+        if (sibling < number && sibling >= first >> RADIX_BITS * level) {
+            const volatile unsigned long long *from = node(level, sibling);
+            Spread<Group> spread;
             for (bool ready = false; !ready;) {
                 ready = true;
                 #pragma unroll
@@ -60,19 +87,24 @@ struct Tree {
                     ready &= unsigned(word >> 32) == unsigned(args.scratch.epoch);
                 }
             }
-            item = spread.gather();
+            total = spread.gather();
         }
-        return from_lane(scan_lanes(args, item), number % WARP ? number % WARP - 1 : 0);
+        #pragma unroll
+        for (Item &item : total.column)
+            item = from_lane(scan_lanes(args, item), number % WARP ? number % WARP - 1 : 0);
+        return total;
     }
 
     // The same; and where the tile ends a group of the next level, it publishes that group's total.
-    KILN_INLINE Item look_back(const Arguments &args, int level, int tile, Item of_tile) const {
+    KILN_INLINE Group look_back(const Arguments &args, int level, int tile, Group of_tile) const {
         const bool ends_group = __ffs(~tile) > RADIX_BITS * (level + 1);
-        Item earlier;
+        Group earlier;
         #pragma unroll 1
         for (int at = ends_group ? 0 : level; at <= level; at++) {
             earlier = siblings(args, at, tile);
-            of_tile = join(args, earlier, of_tile);
+            #pragma unroll
+            for (int c = 0; c < Group::COLUMNS; c++)
+                of_tile.column[c] = join(args, earlier.column[c], of_tile.column[c]);
         }
         if (ends_group && threadIdx.x % WARP == 0)
             publish(args, level + 1, tile, of_tile);

@@ -11,17 +11,36 @@ struct Geometry {
 %include kernels/cuda/warp.cuh
 %include kernels/cuda/fold.cuh
 %include kernels/cuda/split.cuh
-// This thread's share of the row.
-KILN_INLINE Accumulator fold_share(const Arguments &args, index row, int split) {
+// Where a block stands.
+struct Share {
+    int row, split;
+    index start, head, packs; // of the row
+
+    KILN_INLINE Share(const Geometry &geometry) {
+        row = geometry.splits.quotient(int(blockIdx.x));
+        split = blockIdx.x - row * int(geometry.splits.value);
+        start = row * geometry.length;
+        head = (geometry.head - start) & (LANES - 1);
+        head = head < geometry.length ? head : geometry.length;
+        packs = (unsigned long long)(geometry.length - head) / LANES;
+    }
+};
+
+// Memory would stand idle while the kernel before this one ends, so the first tile is fetched then.
+KILN_INLINE void prefetch(const Arguments &args) {
+    const Share share(args.geometry);
+    const index pack = (index(share.split) * blockDim.x + threadIdx.x) * UNROLL;
+    if (pack < share.packs)
+        Map<LANES>::prefetch(args, share.start + share.head + pack * LANES);
+}
+
+KILN_INLINE Accumulator fold_share(const Arguments &args, const Share &share) {
     const Geometry &geometry = args.geometry;
-    const index start = row * geometry.length;
-    index head = (geometry.head - start) & (LANES - 1);
-    head = head < geometry.length ? head : geometry.length;
-    const index packs = (unsigned long long)(geometry.length - head) / LANES;
+    const index start = share.start, head = share.head, packs = share.packs;
     const int threads = blockDim.x, tile = threads * UNROLL;
 
     Accumulator total = neutral(args);
-    index first = index(split) * tile + threadIdx.x;
+    index first = index(share.split) * tile + threadIdx.x;
     #pragma unroll 1
     for (; first + (tile - threads) < packs; first += geometry.splits.value * tile) {
         Map<LANES> elements[UNROLL];
@@ -41,7 +60,7 @@ KILN_INLINE Accumulator fold_share(const Arguments &args, index row, int split) 
         total = combine(args, total, fold_pack(args, elements));
     }
 
-    if (LANES > 1 && split == 0 && threadIdx.x < geometry.length - packs * LANES) {
+    if (LANES > 1 && share.split == 0 && threadIdx.x < geometry.length - packs * LANES) {
         Map<1> edge;
         edge.load(args, start + threadIdx.x + (threadIdx.x < head ? 0 : packs * LANES));
         total = combine(args, total, fold_pack(args, edge));
@@ -49,35 +68,45 @@ KILN_INLINE Accumulator fold_share(const Arguments &args, index row, int split) 
     return total;
 }
 
-// Gives thread 0 the block's total.
+// Gives thread 0 the block's total. This and `run` loop where they could repeat themselves, because
+// every copy of the user's code takes time to compile.
 KILN_INLINE Accumulator fold_block(const Arguments &args, Accumulator total) {
     __shared__ Shared<Accumulator, THREADS / WARP> of_warps;
     const int warps = blockDim.x / WARP;
-    total = fold_lanes(args, total, WARP);
-    if (threadIdx.x % WARP == 0)
-        of_warps[threadIdx.x / WARP] = total;
-    __syncthreads();
-    return threadIdx.x < WARP ? fold_lanes(args, of_warps[threadIdx.x & (warps - 1)], warps) : total;
+    #pragma unroll 1
+    for (int round = 0;; round = afresh(1)) {
+        total = fold_lanes(args, total, round ? warps : WARP);
+        if (round)
+            return total;
+        if (threadIdx.x % WARP == 0)
+            of_warps[threadIdx.x / WARP] = total;
+        __syncthreads();
+        if (threadIdx.x >= WARP)
+            return total;
+        total = of_warps[threadIdx.x & (warps - 1)];
+    }
 }
 
 // One launch: the last block of a row to finish folds the row's partial results, in a fixed order.
 KILN_INLINE void run(const Arguments &args) {
-    const int splits = args.geometry.splits.value;
-    const int row = args.geometry.splits.quotient(int(blockIdx.x)), split = blockIdx.x - row * splits;
-    Accumulator total = fold_block(args, fold_share(args, row, split));
-    if (splits > 1) {
-        Accumulator *partials = (Accumulator *)args.scratch.partials + row * splits;
+    const Share share(args.geometry);
+    Accumulator total = fold_share(args, share);
+    #pragma unroll 1
+    for (int splits = args.geometry.splits.value;; splits = afresh(1)) {
+        total = fold_block(args, total);
+        if (splits == 1)
+            break;
+        Accumulator *partials = (Accumulator *)args.scratch.partials + share.row * splits;
         if (threadIdx.x == 0)
-            partials[split] = total;
-        if (!finishes_last(args.scratch.tickets + row, splits))
+            partials[share.split] = total;
+        if (!finishes_last(args.scratch.tickets + share.row, splits))
             return;
         total = neutral(args);
-        #pragma unroll 2
+        #pragma unroll 1
         for (int k = threadIdx.x; k < splits; k += blockDim.x)
             total = combine(args, total, partials[k]);
-        total = fold_block(args, total);
     }
     if (threadIdx.x == 0)
-        post_row(args, row, total);
+        post_row(args, share.row, total);
 }
 %include kernels/cuda/entry.cu

@@ -2,17 +2,14 @@
 constexpr int THREADS = ${threads}, UNROLL = ${unroll};
 
 %include kernels/cuda/strips.cuh
-// A strip is cut into `tiles` of down * UNROLL rows. A block takes all of them in turn, or just
-// one; then each column has a tree of `tree_words` words to look back through.
+// With strips enough to fill the device, each block walks down its own, down * UNROLL rows at a time.
 struct Geometry {
     Strips strips;
-    index tiles, tiles_per_block, tree_words;
 };
 
 %include kernels/stages.cu
 %include kernels/item.cuh
 %include kernels/cuda/warp.cuh
-%include kernels/cuda/look_back.cuh
 using Board = Shared<Item, THREADS * LANES>; // an item for each column of each thread
 
 // Leaves on the board each thread's totals together with those of the threads above it.
@@ -34,99 +31,62 @@ KILN_INLINE void scan_down(const Arguments &args, const Column &column, Item *to
     }
 }
 
-// Finds the total above the tile for every column, with a warp to each column in turn. The board's
-// bottom row holds the tile's own totals, and its top row is given the answers.
-KILN_INLINE void look_up(const Arguments &args, const Column &column, Board &board, Item *above) {
-    const Strips &strips = args.geometry.strips;
-    const index first_pack = column.strip * strips.across.value, packs = strips.all_packs - first_pack;
-    const int columns = (packs < strips.across.value ? packs : strips.across.value) * LANES;
-    const int bottom = (strips.down - 1) * strips.across.value * LANES, tile = column.part;
-    auto tree_of = [&](int c) {
-        return Tree{args.scratch.tagged + (first_pack * LANES + c) * args.geometry.tree_words,
-                    int(args.geometry.tiles)};
-    };
-    #pragma unroll 1
-    for (int c = threadIdx.x; c < columns; c += blockDim.x)
-        tree_of(c).publish(args, 0, tile, board[bottom + c]);
-
-    // Level by level, so that what this tile publishes never waits for more than it needs.
-    #pragma unroll 1
-    for (int level = 0; level < Tree::levels_of(tile); level++) {
-        __syncthreads();
-        #pragma unroll 1
-        for (int c = threadIdx.x / WARP; c < columns; c += blockDim.x / WARP) {
-            const Item earlier = tree_of(c).look_back(args, level, tile, board[bottom + c]);
-            if (threadIdx.x % WARP == 0)
-                board[c] = earlier;
-        }
-        __syncthreads();
-        if (column.exists)
-            #pragma unroll
-            for (int v = 0; v < LANES; v++)
-                above[v] = join(args, board[column.x * LANES + v], above[v]);
+// Calls `visit` with the number and position of each of `rows` rows.
+template <class F> KILN_INLINE void each_row(index position, index step, int rows, F visit) {
+    rows = afresh(rows);
+    #pragma unroll
+    for (int u = 0; u < UNROLL; u++, position += step) {
+        position = afresh(position);
+        if (u < rows)
+            visit(u, position);
     }
 }
 
 // Each thread takes UNROLL neighbouring rows of its pack of columns.
 KILN_INLINE void run(const Arguments &args) {
     __shared__ Board board;
-    const Geometry &geometry = args.geometry;
-    const Column column(geometry.strips);
-    const int across = geometry.strips.across.value, down = geometry.strips.down;
-    const index length = column.exists ? geometry.strips.length : 0;
+    const Strips &strips = args.geometry.strips;
+    const Column column(strips);
+    const int across = strips.across.value, down = strips.down;
 
     Item above[LANES];
     #pragma unroll
     for (int v = 0; v < LANES; v++)
         above[v] = nothing(args);
     #pragma unroll 1
-    for (index tile = 0; tile < geometry.tiles_per_block; tile++) {
-        const index row = ((column.part + tile) * down + column.y) * UNROLL;
-        const index position = column.top + row * column.step;
-        const int left = length - row < 0 ? 0 : length - row < UNROLL ? length - row : UNROLL;
+    for (index top = 0; top < strips.length; top += down * UNROLL) {
+        const index row = top + column.y * UNROLL, first = column.top + row * column.step;
+        const index rest = column.exists ? strips.length - row : 0;
+        const int rows = rest < 0 ? 0 : rest < UNROLL ? rest : UNROLL;
 
-        Map<LANES> elements[UNROLL];
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++)
-            if (u < left)
-                elements[u].load(args, position + u * column.step);
+        Map<LANES> elements[UNROLL] = {}; // or those not loaded hold registers all round the loop
+        each_row(first, column.step, rows, [&](int u, index position) { elements[u].load(args, position); });
         Item items[UNROLL][LANES], running[LANES];
         #pragma unroll
-        for (int v = 0; v < LANES; v++)
-            running[v] = nothing(args);
-        #pragma unroll
         for (int u = 0; u < UNROLL; u++)
-            if (u < left)
-                #pragma unroll
-                for (int v = 0; v < LANES; v++) {
-                    items[u][v] = item_of(args, elements[u], v, false);
-                    running[v] = join(args, running[v], items[u][v]);
-                }
+            #pragma unroll
+            for (int v = 0; v < LANES; v++) {
+                items[u][v] = u < rows ? item_of(args, elements[u], v, false) : nothing(args);
+                running[v] = u ? join(args, running[v], items[u][v]) : items[u][v];
+            }
 
         if (down > 1)
             scan_down(args, column, running, board);
         #pragma unroll
-        for (int v = 0; v < LANES; v++)
-            running[v] = column.y > 0 ? board[(threadIdx.x - across) * LANES + v] : nothing(args);
-        if (geometry.tiles_per_block < geometry.tiles)
-            look_up(args, column, board, above);
-        #pragma unroll
-        for (int v = 0; v < LANES; v++)
-            running[v] = join(args, above[v], running[v]);
+        for (int v = 0; v < LANES; v++) {
+            const Item of_tile = down > 1 ? board[((down - 1) * across + column.x) * LANES + v] : running[v];
+            running[v] = column.y > 0 ? join(args, above[v], board[(threadIdx.x - across) * LANES + v]) : above[v];
+            above[v] = join(args, above[v], of_tile);
+        }
 
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++)
-            if (u < left) {
-                Post<LANES> results;
-                results.load(args, position + u * column.step);
-                #pragma unroll
-                for (int v = 0; v < LANES; v++)
-                    running[v] = post_item(args, results, v, running[v], items[u][v]);
-                results.store(args);
-            }
-        #pragma unroll
-        for (int v = 0; v < LANES; v++)
-            above[v] = down > 1 ? join(args, above[v], board[((down - 1) * across + column.x) * LANES + v]) : running[v];
+        each_row(first, column.step, rows, [&](int u, index position) {
+            Post<LANES> results;
+            results.load(args, position);
+            #pragma unroll
+            for (int v = 0; v < LANES; v++)
+                running[v] = post_item(args, results, v, running[v], items[u][v]);
+            results.store(args);
+        });
     }
 }
 %include kernels/cuda/entry.cu

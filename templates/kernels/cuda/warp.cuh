@@ -25,7 +25,17 @@ template <class T> KILN_INLINE T from_lane(const T &value, int source) {
 
 // Shared memory for values that may have a constructor.
 template <class T, int COUNT> struct Shared {
-    alignas(T) char bytes[COUNT * sizeof(T)];
+    alignas(16) alignas(T) char bytes[COUNT * sizeof(T)];
     KILN_INLINE T &operator[](int k) { return ((T *)bytes)[k]; }
 };
+
+// Hides where a value came from, so that the compiler works things out from it again where it would
+// have kept a register for each.
+template <class T> KILN_INLINE T afresh(T value) {
+    if constexpr (sizeof value == 8)
+        asm volatile("" : "+l"(value));
+    else
+        asm volatile("" : "+r"(value));
+    return value;
+}
 

@@ -70,8 +70,8 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, voi
     TRY(use_stream(config->hStream, &stream));
     if (!module)
         return misuse("launching what is dead, or of another context");
-    if (parameters || (extra && (extra[0] != CU_LAUNCH_PARAM_BUFFER_POINTER ||
-                                 extra[2] != CU_LAUNCH_PARAM_BUFFER_SIZE || extra[4])))
+    if (extra && (parameters || extra[0] != CU_LAUNCH_PARAM_BUFFER_POINTER ||
+                  extra[2] != CU_LAUNCH_PARAM_BUFFER_SIZE || extra[4]))
         return misuse("malformed parameters");
     if (!config->gridDimX || !config->gridDimY || !config->gridDimZ || !config->blockDimX ||
         !config->blockDimY || !config->blockDimZ)

@@ -1,4 +1,4 @@
-#include "run/argument.h"
+#include "plan/argument.h"
 
 #include "array/array.h"
 #include "base/dtype.h"

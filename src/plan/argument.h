@@ -1,9 +1,9 @@
 /* Checks of one array argument, the same for every kind of kernel. `name` is the subject of each
  * message. */
-#ifndef KL_RUN_ARGUMENT_H
-#define KL_RUN_ARGUMENT_H
+#ifndef KL_PLAN_ARGUMENT_H
+#define KL_PLAN_ARGUMENT_H
 
-#include "run/kernel.h"
+#include "plan/request.h"
 
 static inline bool kl_arg_is_array(const kiln_arg *arg) {
     return arg->kind == KILN_ARG_ARRAY || arg->kind == KILN_ARG_SPAN ||

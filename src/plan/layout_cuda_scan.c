@@ -1,0 +1,145 @@
+/* Chooses and sizes the GPU skeleton of a scan. */
+#include "plan/layout_cuda.h"
+
+enum {
+    REGISTER_BYTES = 128, /* of mapped values that a walking thread keeps */
+    TREE_RADIX = 32,      /* of look_back.cuh */
+    TREE_LEVELS = 7,
+    GROUP_BYTES = 16,
+    MOST_WIDTH = 64, /* of scan_tiles.cu */
+    MOST_COLUMN_ITEM_BYTES = 32,
+    LONG_PERIOD = 1 << 20
+};
+
+/* The tagged words of one tree of tile totals. */
+static int64_t tree_words(int64_t tiles, int64_t total_bytes) {
+    int64_t nodes = 0;
+    for (int64_t level = tiles; level > 1; level = kl_divide_up(level, TREE_RADIX))
+        nodes += level;
+    return nodes * kl_divide_up(total_bytes, sizeof(uint32_t));
+}
+
+static int64_t blocks_ahead(const kl_plan *plan, int64_t tile_positions) {
+    int64_t tile_bytes = tile_positions * kl_packs_streamed_bytes(&plan->stages[KL_STAGE_MAP]);
+    return kl_divide_up((int64_t)kl_queue_device(plan->request->queue)->processors *
+                            kl_tuned.prefetch_bytes,
+                        tile_bytes);
+}
+
+/* Each block walks down a strip. */
+static kl_strips choose_walk(kl_plan *plan) {
+    const kl_cuda_tuning *tuning = &kl_tuned.scan_columns;
+    int64_t item_bytes = kl_plan_item_bytes(plan);
+    plan->variant.skeleton = KL_SKELETON_SCAN_COLUMNS;
+    int64_t held_bytes = kl_max(item_bytes, sizeof(uint32_t));
+    int lanes = kl_choose_lanes(plan, GROUP_BYTES / held_bytes, plan->inner, true);
+    kl_choose_unroll(plan, tuning,
+                     kl_min(REGISTER_BYTES / held_bytes / lanes, kl_most_column_unroll(plan)));
+    int64_t pack_bytes = kl_packs_streamed_bytes(&plan->stages[KL_STAGE_MAP]) * lanes;
+    return kl_cut_strips(plan, kl_choose_column_threads(plan, tuning, item_bytes),
+                         kl_clamp(kl_tuned.walk_strip_bytes / pack_bytes, 1, KL_WARP));
+}
+
+static kiln_status walk(kl_plan *plan, const kl_strips *strips) {
+    kl_pack_geometry(plan, strips, sizeof *strips);
+    return kl_set_launch(plan, strips->count.value, kl_strip_threads(strips));
+}
+
+/* kiln::Geometry of cuda/scan_tiles.cu. */
+typedef struct tiling {
+    int64_t rows, inner, tile_rows, stretch;
+    int64_t tiles, tree_words;
+    int64_t step;
+    int64_t tiles_ahead;
+    kl_divisor width, strips, length, period;
+} tiling;
+
+static int64_t slot_bytes(const kl_plan *plan) {
+    return (int64_t)plan->accumulator_size + !!plan->program->parts[KL_PART_SEGMENT].text;
+}
+
+/* The most rows, up to `most`, that keep a warp's stretches in different banks. */
+static int64_t spread_stretch(int64_t most, int64_t inner) {
+    return kl_max(inner > 1 ? kl_power_of_two_below(most + 1) - 1 : (most - 1) | 1, 1);
+}
+
+static void cut_tiles(kl_plan *plan, tiling *cut, int64_t stretch) {
+    int64_t width = cut->width.value, item_bytes = kl_plan_item_bytes(plan);
+    int64_t rows = plan->variant.threads / width * stretch;
+    /* Tiles of whole rows begin at a whole pack, and where it costs little, at a whole line. */
+    int64_t granule = cut->strips.value > 1 ? 1 : rows >= 256 ? 16 : plan->variant.lanes;
+    cut->stretch = stretch;
+    cut->tile_rows = rows / granule * granule;
+    cut->tiles = kl_max(kl_divide_up(cut->rows, cut->tile_rows), 1);
+    int64_t group = cut->inner > 1 ? kl_max(GROUP_BYTES / item_bytes, 1) : 1;
+    cut->tree_words = tree_words(cut->tiles, group * item_bytes);
+    plan->scratch_bytes[KL_REGION_TAGGED] =
+        (size_t)(cut->strips.value * kl_divide_up(width, group) * cut->tree_words) *
+        sizeof(uint64_t);
+}
+
+static kiln_status scan_tiles(kl_plan *plan, int64_t inner, int64_t width) {
+    const kl_cuda_tuning *tuning = &kl_tuned.scan_tiles;
+    const kl_device *device = kl_queue_device(plan->request->queue);
+    kl_variant *variant = &plan->variant;
+    int64_t rows = plan->stages[KL_STAGE_MAP].count / inner;
+    variant->skeleton = KL_SKELETON_SCAN_TILES;
+    variant->columns = inner > 1;
+    variant->by_rows = plan->length < rows;
+    variant->segmented |= variant->by_rows;
+    int64_t slots =
+        kl_min(kl_tuned.scan_tile_bytes, device->max_shared_bytes / 2) / slot_bytes(plan);
+    variant->threads =
+        (uint16_t)kl_clamp(kl_power_of_two_below(slots / 8), KL_WARP, tuning->threads);
+    int64_t most_stretch = spread_stretch(slots / variant->threads, inner);
+    int lanes =
+        kl_choose_lanes(plan, width < inner ? width : most_stretch * (variant->threads / width),
+                        width < inner ? inner : 0, true);
+    kl_choose_unroll(plan, tuning, most_stretch);
+
+    tiling cut = {.rows = rows,
+                  .inner = inner,
+                  .step = variant->threads * lanes * inner / width,
+                  .width = kl_divisor_of(width),
+                  .strips = kl_divisor_of(kl_divide_up(inner, width)),
+                  .length = kl_divisor_of(variant->by_rows ? plan->length : 1),
+                  .period =
+                      kl_divisor_of(variant->by_rows ? kl_min(plan->length, LONG_PERIOD) : 1)};
+    /* A small scan has small tiles, so that it uses the whole device. */
+    int64_t stretch = most_stretch;
+    while (stretch > kl_tuned.least_stretch && stretch / 2 * (variant->threads / width) >= lanes &&
+           rows * inner < kl_wanted_blocks(plan, tuning) * variant->threads * (stretch / 2))
+        stretch = stretch / 2 | 1;
+    cut_tiles(plan, &cut, stretch);
+    cut.tiles_ahead = kl_divide_up(blocks_ahead(plan, cut.tile_rows * width), cut.strips.value);
+    kl_pack_geometry(plan, &cut, sizeof cut);
+    KL_TRY(kl_set_launch(plan, cut.tiles * cut.strips.value, variant->threads));
+    plan->launch.shared_bytes = (uint32_t)(cut.tile_rows * width * slot_bytes(plan));
+    return KILN_OK;
+}
+
+/* A narrower tile is taller, so that the trees take less scratch memory. */
+static kiln_status scan_tiles_in_budget(kl_plan *plan, int64_t width) {
+    for (;; width = kl_power_of_two_below(width - 1)) {
+        KL_TRY(scan_tiles(plan, plan->inner, width));
+        if (width == 1 ||
+            (int64_t)plan->scratch_bytes[KL_REGION_TAGGED] <= kl_plan_scratch_budget(plan))
+            return KILN_OK;
+    }
+}
+
+kiln_status kl_layout_cuda_scan(kl_plan *plan) {
+    if (plan->inner <= 1 || plan->length <= 1)
+        return scan_tiles(plan, 1, 1);
+    bool tiles_fit = kl_plan_item_bytes(plan) <= MOST_COLUMN_ITEM_BYTES;
+    int64_t element_bytes = kl_packs_streamed_bytes(&plan->stages[KL_STAGE_MAP]);
+    int64_t width =
+        kl_power_of_two_below(kl_min(kl_tuned.scan_tile_row_bytes / element_bytes, MOST_WIDTH));
+    if (tiles_fit && plan->inner <= kl_max(kl_tuned.whole_row, width))
+        return scan_tiles_in_budget(plan, plan->inner);
+    kl_strips strips = choose_walk(plan);
+    if (!tiles_fit || strips.count.value >= kl_wanted_blocks(plan, &kl_tuned.scan_columns) ||
+        plan->length <= kl_tuned.short_walk)
+        return walk(plan, &strips);
+    return scan_tiles_in_budget(plan, width);
+}

@@ -1,0 +1,22 @@
+/* A call, as planning receives it. */
+#ifndef KL_PLAN_REQUEST_H
+#define KL_PLAN_REQUEST_H
+
+#include "queue/queue.h"
+
+typedef enum kl_mode { KL_MODE_RUN, KL_MODE_PREPARE, KL_MODE_INSPECT } kl_mode;
+
+/* One kiln_run, kiln_prepare or kiln_inspect. Only a run touches, checks or allocates memory. */
+typedef struct kl_request {
+    kiln_queue *queue;
+    kl_mode mode;
+    const kiln_call *call; /* never NULL, and of this version's size */
+    size_t count;
+    const kiln_arg *args;
+    kiln_detail detail;
+    kiln_code **code; /* the list that an inspection appends to */
+    /* Every KILN_NEW element is sure to be written, so it need not be zeroed first. */
+    bool fills_outputs;
+} kl_request;
+
+#endif
