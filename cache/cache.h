@@ -35,7 +35,10 @@ typedef struct kl_cached {
 kiln_status kl_cache_obtain(kiln_queue *queue, const kl_cache_key *key, size_t key_size,
                             const kl_recipe *recipe, const kl_cached **cached);
 /* The same where it is in memory; else NULL. */
-const kl_cached *kl_cache_find(kiln_queue *queue, const kl_cache_key *key, size_t key_size);
+const kl_cached *kl_cache_find(kiln_queue *queue, const kl_cache_key *key, size_t key_size,
+                               unsigned hash);
+/* The hash of an entry's key. */
+unsigned kl_cache_hash(const kl_cached *cached);
 void kl_cache_release(const kl_cached *cached);
 
 /* Drops a kernel's entries from memory. */

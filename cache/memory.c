@@ -145,8 +145,12 @@ static const kl_cached *use_and_unlock(kiln_queue *queue, entry *item) {
     return &item->cached;
 }
 
-const kl_cached *kl_cache_find(kiln_queue *queue, const kl_cache_key *key, size_t key_size) {
-    unsigned hash = (unsigned)XXH3_64bits(key, key_size);
+unsigned kl_cache_hash(const kl_cached *cached) {
+    return ((const entry *)cached)->hh.hashv;
+}
+
+const kl_cached *kl_cache_find(kiln_queue *queue, const kl_cache_key *key, size_t key_size,
+                               unsigned hash) {
     lock_table();
     entry *item = find_ready(key, key_size, hash);
     if (item)

@@ -63,6 +63,20 @@ static int64_t spread_stretch(int64_t most, int64_t inner) {
     return kl_max(inner > 1 ? kl_power_of_two_below(most + 1) - 1 : (most - 1) | 1, 1);
 }
 
+/* A small scan has small tiles, so that it uses the whole device; but the smallest has one, and
+ * never looks back. */
+static int64_t choose_stretch(const kl_plan *plan, const tiling *cut, int64_t stretch) {
+    int64_t threads = plan->variant.threads, down = threads / cut->width.value;
+    int64_t least = kl_tuned.least_stretch,
+            wanted_threads = kl_wanted_blocks(plan, &kl_tuned.scan_tiles) * threads;
+    if (cut->inner == 1 && cut->rows <= threads * kl_min(2 * least + 1, stretch))
+        return kl_divide_up(cut->rows, threads) | 1;
+    while (stretch > least && stretch / 2 * down >= plan->variant.lanes &&
+           cut->rows * cut->inner < wanted_threads * (stretch / 2))
+        stretch = stretch / 2 | 1;
+    return stretch;
+}
+
 static void cut_tiles(kl_plan *plan, tiling *cut, int64_t stretch) {
     int64_t width = cut->width.value, item_bytes = kl_plan_item_bytes(plan);
     int64_t rows = plan->variant.threads / width * stretch;
@@ -105,12 +119,7 @@ static kiln_status scan_tiles(kl_plan *plan, int64_t inner, int64_t width) {
                   .length = kl_divisor_of(variant->by_rows ? plan->length : 1),
                   .period =
                       kl_divisor_of(variant->by_rows ? kl_min(plan->length, LONG_PERIOD) : 1)};
-    /* A small scan has small tiles, so that it uses the whole device. */
-    int64_t stretch = most_stretch;
-    while (stretch > kl_tuned.least_stretch && stretch / 2 * (variant->threads / width) >= lanes &&
-           rows * inner < kl_wanted_blocks(plan, tuning) * variant->threads * (stretch / 2))
-        stretch = stretch / 2 | 1;
-    cut_tiles(plan, &cut, stretch);
+    cut_tiles(plan, &cut, choose_stretch(plan, &cut, most_stretch));
     cut.tiles_ahead = kl_divide_up(blocks_ahead(plan, cut.tile_rows * width), cut.strips.value);
     kl_pack_geometry(plan, &cut, sizeof cut);
     KL_TRY(kl_set_launch(plan, cut.tiles * cut.strips.value, variant->threads));

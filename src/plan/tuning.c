@@ -15,7 +15,7 @@ const kl_tuning kl_tuned = {
     .least_tile_side = 16,
 
     .short_row_packs = 512,
-    .few_short_row_packs = 128,
+    .few_short_row_packs = 32,
     .packs_per_lane = 2,
     .most_tiles_chain = 128,
     .least_split_threads = 128,

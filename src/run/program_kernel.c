@@ -87,7 +87,7 @@ static kiln_status carry_out(kl_plan *plan, kl_repeat *repeat) {
     kiln_status status =
         request->mode == KL_MODE_RUN ? kl_launch_plan(plan, code->module) : KILN_OK;
     if (status == KILN_OK && repeat)
-        kl_repeat_keep(repeat, plan);
+        kl_repeat_keep(repeat, plan, code);
     kl_cache_release(code);
     return status;
 }

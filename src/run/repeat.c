@@ -22,6 +22,7 @@ struct kl_repeat {
     atomic_flag busy; /* a thread that finds it set plans its own call */
     int processors;   /* 0 until a launch is kept */
     kl_variant variant;
+    unsigned hash;
     kl_launch launch;
     _Alignas(16) char arguments[MOST_ARGUMENT_BYTES];
     kept_argument kept[];
@@ -61,7 +62,7 @@ static bool only_launches(const kl_plan *plan) {
     return stage->count > 0 && plan->used <= MOST_ARGUMENT_BYTES && !scalars_unused;
 }
 
-void kl_repeat_keep(kl_repeat *repeat, const kl_plan *plan) {
+void kl_repeat_keep(kl_repeat *repeat, const kl_plan *plan, const kl_cached *code) {
     const kl_request *request = plan->request;
     const kl_stage *stage = &plan->stages[KL_STAGE_MAP];
     if (!only_launches(plan) || !take_turn(repeat))
@@ -78,6 +79,7 @@ void kl_repeat_keep(kl_repeat *repeat, const kl_plan *plan) {
     for (int k = 0; k < stage->operand_count; k++)
         repeat->kept[stage->operands[k].param].field = stage->operands[k].field;
     memcpy(&repeat->variant, &plan->variant, kl_variant_size(plan->program));
+    repeat->hash = kl_cache_hash(code);
     repeat->processors = kl_queue_device(request->queue)->processors;
     repeat->launch = plan->launch;
     repeat->launch.arguments = memcpy(repeat->arguments, plan->arguments, plan->used);
@@ -128,8 +130,9 @@ bool kl_repeat_launch(kl_repeat *repeat, const kl_request *request, kiln_status 
                 repeat->processors == kl_queue_device(queue)->processors;
     for (int p = 0; same && p < repeat->program->param_count; p++)
         same = same_argument(repeat, request, p);
-    const kl_cached *code =
-        same ? kl_cache_find(queue, &repeat->variant.key, kl_variant_size(repeat->program)) : NULL;
+    const kl_cached *code = same ? kl_cache_find(queue, &repeat->variant.key,
+                                                 kl_variant_size(repeat->program), repeat->hash)
+                                 : NULL;
     if (code)
         *status = launch_again(repeat, request, code->module);
     end_turn(repeat);

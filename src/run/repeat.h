@@ -11,7 +11,7 @@ typedef struct kl_repeat kl_repeat;
 kl_repeat *kl_repeat_create(const kl_program *program);
 
 /* Keeps the launch of a plan that has just run, if that was all it did. */
-void kl_repeat_keep(kl_repeat *repeat, const kl_plan *plan);
+void kl_repeat_keep(kl_repeat *repeat, const kl_plan *plan, const kl_cached *code);
 
 /* Launches it again if a request with no kiln_call differs only in its scalars' values. For any
  * other request it does nothing and returns false. */
