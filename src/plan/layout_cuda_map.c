@@ -18,15 +18,15 @@ static int turned_axis(const kl_stage *stage, const kl_operand *operand) {
     return -1;
 }
 
-/* Marks the inputs that go through shared memory, and gives the tiles' side; 0 for no tiles. */
-static int choose_tiles(kl_stage *stage) {
+/* Marks the inputs that go through shared memory and sizes the tiles; false for no tiles. */
+static bool choose_tiles(kl_stage *stage, kl_variant *variant) {
     int axis = -1, inner = stage->space.ndim - 1;
     int64_t turned_bytes = 0, held_bytes = 0;
     bool narrow = false;
     for (int k = 0; k < stage->operand_count && axis < 0; k++)
         axis = turned_axis(stage, &stage->operands[k]);
     if (axis < 0 || stage->space.lengths[inner] < kl_tuned.least_tile_side)
-        return 0;
+        return false;
     for (int k = 0; k < stage->operand_count; k++) {
         const kl_operand *operand = &stage->operands[k];
         int64_t bytes = kl_max((int64_t)operand->bound->size, WORD_BYTES);
@@ -34,32 +34,37 @@ static int choose_tiles(kl_stage *stage) {
         turned_bytes += turned_axis(stage, operand) == axis ? bytes : 0;
         narrow |= kl_operand_moves(operand) && operand->bound->size < WORD_BYTES;
     }
-    int side = 2 * kl_tuned.tile_side;
+    int side = kl_tuned.tile_side, height = side, width = side;
     int64_t shorter = kl_min(stage->space.lengths[axis], stage->space.lengths[inner]);
-    if (!narrow || held_bytes > (int64_t)4 * WORD_BYTES || shorter <= side / 2 ||
-        turned_bytes * side * (side + 1) > SHARED_BYTES)
-        side /= 2;
-    if (turned_bytes * side * (side + 1) > SHARED_BYTES)
-        return 0;
+    if (held_bytes <= (int64_t)4 * WORD_BYTES && shorter > side) {
+        height *= 2;
+        width *= narrow ? 2 : 1;
+    }
+    if (turned_bytes * width * (height + 1) > SHARED_BYTES)
+        height = width = side;
+    if (turned_bytes * width * (height + 1) > SHARED_BYTES)
+        return false;
+    variant->height = (uint8_t)height;
+    variant->width = (uint8_t)width;
 
     kl_packs_choose(stage, 1, 0);
     for (int k = 0; k < stage->operand_count; k++)
         if (turned_axis(stage, &stage->operands[k]) == axis)
             stage->operands[k].class->access = KL_ACCESS_TURNED;
     kl_space_turn(stage, axis);
-    return side;
+    return true;
 }
 
-static kiln_status lay_out_tiles(kl_plan *plan, const kl_stage *stage, int side) {
+static kiln_status lay_out_tiles(kl_plan *plan, const kl_stage *stage) {
     const int64_t *lengths = &stage->space.lengths[stage->space.ndim - 2];
-    int64_t down = kl_divide_up(lengths[0], side), across = kl_divide_up(lengths[1], side);
+    int64_t down = kl_divide_up(lengths[0], plan->variant.height);
+    int64_t across = kl_divide_up(lengths[1], plan->variant.width);
     struct {
         kl_divisor tiles_across, tiles_down;
     } geometry = {kl_divisor_of(across), kl_divisor_of(down)};
     kl_pack_geometry(plan, &geometry, sizeof geometry);
     plan->variant.skeleton = KL_SKELETON_MAP_TILES;
     plan->variant.lanes = 1;
-    plan->variant.side = (uint16_t)side;
     plan->variant.threads = kl_tuned.map_tiles.threads;
     return kl_set_launch(plan, stage->count / (lengths[0] * lengths[1]) * down * across,
                          kl_tuned.map_tiles.threads);
@@ -85,9 +90,8 @@ kiln_status kl_layout_cuda_map(kl_plan *plan) {
     kl_stage *stage = &plan->stages[KL_STAGE_MAP];
     kl_variant *variant = &plan->variant;
     bool workers = kl_program_has_workers(plan->program);
-    int side = workers || variant->ranged || stage->space.ndim == 1 ? 0 : choose_tiles(stage);
-    if (side)
-        return lay_out_tiles(plan, stage, side);
+    if (!workers && !variant->ranged && stage->space.ndim > 1 && choose_tiles(stage, variant))
+        return lay_out_tiles(plan, stage);
 
     int lanes = variant->ranged ? 1 : kl_packs_most_lanes(stage);
     int64_t head = kl_packs_head(stage, lanes);

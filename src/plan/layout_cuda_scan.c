@@ -4,7 +4,6 @@
 enum {
     REGISTER_BYTES = 128, /* of mapped values that a walking thread keeps */
     TREE_RADIX = 32,      /* of look_back.cuh */
-    TREE_LEVELS = 7,
     GROUP_BYTES = 16,
     MOST_WIDTH = 64, /* of scan_tiles.cu */
     MOST_COLUMN_ITEM_BYTES = 32,

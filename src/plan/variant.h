@@ -96,8 +96,11 @@ typedef struct kl_variant {
     uint8_t indirect;  /* the arguments are too large for a launch, and lie in device memory */
     uint16_t threads;  /* the most in a block */
     union {
-        uint16_t side;    /* of a square tile; on the CPU, of a strip of columns */
+        struct {
+            uint8_t height, width; /* of a tile that turns */
+        };
         uint16_t columns; /* whether a scan's tiles have several */
+        uint16_t side;    /* on the CPU, of a strip of columns */
     };
     kiln_dtype accumulator;
     kl_space_class spaces[KL_STAGE_COMBINE];

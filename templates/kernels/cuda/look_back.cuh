@@ -86,6 +86,10 @@ struct Tree {
                     spread.word[w] = unsigned(word);
                     ready &= unsigned(word >> 32) == unsigned(args.scratch.epoch);
                 }
+#if __CUDA_ARCH__ >= 700
+                if (!ready)
+                    __nanosleep(200); // asking all the time would slow the tile that is awaited
+#endif
             }
             total = spread.gather();
         }

@@ -1,8 +1,9 @@
 %include kernels/user_code.cu
-constexpr int THREADS = ${threads}, SIDE = ${side};
-constexpr int ROWS = THREADS / SIDE, UNROLL = SIDE / ROWS;
+constexpr int THREADS = ${threads}, HEIGHT = ${height}, WIDTH = ${width};
+constexpr int UNROLL = HEIGHT * WIDTH / THREADS;
+constexpr int ROWS = THREADS / WIDTH, COLUMNS = THREADS / HEIGHT; // that a block takes at once
 
-// Square tiles over the space's last two axes.
+// Tiles over the space's last two axes.
 struct Geometry {
     Divisor tiles_across, tiles_down;
 };
@@ -11,12 +12,12 @@ struct Geometry {
 %for map_stage
 constexpr int ACROSS = ${ndim} - 1, DOWN = ${ndim} - 2;
 
-// The transposed inputs are read down a tile's columns and used along its rows. The odd width keeps
+// The transposed inputs are read down a tile's columns and used along its rows. The odd pitch keeps
 // both ways free of bank conflicts.
 struct Tiles {
     %for operands
         %if turned
-    ${value} ${name}_[SIDE][SIDE + 1];
+    ${value} ${name}_[WIDTH][HEIGHT + 1];
         %end
     %end
 };
@@ -27,12 +28,12 @@ KILN_INLINE void run(const Arguments &args) {
 
     const index width = args.map_space.length[ACROSS].value, height = args.map_space.length[DOWN].value;
     const int strip = args.geometry.tiles_across.quotient(int(blockIdx.x));
-    const index left = args.geometry.tiles_across.remainder(int(blockIdx.x)) * index(SIDE);
-    const index top = args.geometry.tiles_down.remainder(strip) * index(SIDE);
+    const index left = args.geometry.tiles_across.remainder(int(blockIdx.x)) * index(WIDTH);
+    const index top = args.geometry.tiles_down.remainder(strip) * index(HEIGHT);
     const Map<1>::At corner = args.map_space.place<1>(
         (args.geometry.tiles_down.quotient(strip) * height + top) * width + left);
-    const int columns = width - left < SIDE ? width - left : SIDE;
-    const int rows = height - top < SIDE ? height - top : SIDE;
+    const int columns = width - left < WIDTH ? width - left : WIDTH;
+    const int rows = height - top < HEIGHT ? height - top : HEIGHT;
     auto at = [&](int row, int column) {
         Map<1>::At place = corner;
         place.flat += row * width + column;
@@ -41,26 +42,27 @@ KILN_INLINE void run(const Arguments &args) {
         return place;
     };
 
-    const int fast = threadIdx.x % SIDE, slow = threadIdx.x / SIDE;
+    const int x = threadIdx.x % WIDTH, y = threadIdx.x / WIDTH;
+    const int turned_y = threadIdx.x % HEIGHT, turned_x = threadIdx.x / HEIGHT;
     Map<1> elements[UNROLL];
     #pragma unroll
     for (int u = 0; u < UNROLL; u++)
-        if (fast < rows && slow + u * ROWS < columns) {
+        if (turned_y < rows && turned_x + u * COLUMNS < columns) {
     %for operands
         %if turned
-            args.${field}.load(at(fast, slow + u * ROWS), elements[u].${name}_);
+            args.${field}.load(at(turned_y, turned_x + u * COLUMNS), elements[u].${name}_);
         %end
     %end
         }
     #pragma unroll
     for (int u = 0; u < UNROLL; u++)
-        if (slow + u * ROWS < rows && fast < columns)
-            elements[u].load(args, at(slow + u * ROWS, fast));
+        if (y + u * ROWS < rows && x < columns)
+            elements[u].load(args, at(y + u * ROWS, x));
     #pragma unroll
     for (int u = 0; u < UNROLL; u++) {
     %for operands
         %if turned
-        tiles.${name}_[slow + u * ROWS][fast] = elements[u].${name}_.lane[0];
+        tiles.${name}_[turned_x + u * COLUMNS][turned_y] = elements[u].${name}_.lane[0];
         %end
     %end
     }
@@ -68,13 +70,13 @@ KILN_INLINE void run(const Arguments &args) {
 
     #pragma unroll
     for (int u = 0; u < UNROLL; u++)
-        if (slow + u * ROWS < rows && fast < columns) {
+        if (y + u * ROWS < rows && x < columns) {
     %for operands
         %if turned
-            elements[u].${name}_.lane[0] = tiles.${name}_[fast][slow + u * ROWS];
+            elements[u].${name}_.lane[0] = tiles.${name}_[x][y + u * ROWS];
         %end
     %end
-            elements[u].place = at(slow + u * ROWS, fast);
+            elements[u].place = at(y + u * ROWS, x);
             elements[u].operation(args, 0);
             elements[u].store(args);
         }

@@ -147,7 +147,9 @@ CUresult cuCtxPopCurrent(CUcontext *context) {
 
 CUresult cuCtxGetId(CUcontext context, unsigned long long *id) {
     BEGIN(MAY_FAIL);
-    *id = context->id;
+    if (!context && !depth)
+        return CUDA_ERROR_INVALID_CONTEXT;
+    *id = (context ? context : stack[depth])->id;
     return *id ? CUDA_SUCCESS : CUDA_ERROR_CONTEXT_IS_DESTROYED;
 }
 
