@@ -10,12 +10,11 @@ enum {
     LONG_PERIOD = 1 << 20
 };
 
-/* The tagged words of one tree of tile totals. */
-static int64_t tree_words(int64_t tiles, int64_t total_bytes) {
+static int64_t tree_nodes(int64_t tiles) {
     int64_t nodes = 0;
     for (int64_t level = tiles; level > 1; level = kl_divide_up(level, TREE_RADIX))
         nodes += level;
-    return nodes * kl_divide_up(total_bytes, sizeof(uint32_t));
+    return nodes;
 }
 
 static int64_t blocks_ahead(const kl_plan *plan, int64_t tile_positions) {
@@ -50,6 +49,7 @@ typedef struct tiling {
     int64_t tiles, tree_words;
     int64_t step;
     int64_t tiles_ahead;
+    int64_t pitch, pause;
     kl_divisor width, strips, length, period;
 } tiling;
 
@@ -77,18 +77,29 @@ static int64_t choose_stretch(const kl_plan *plan, const tiling *cut, int64_t st
 }
 
 static void cut_tiles(kl_plan *plan, tiling *cut, int64_t stretch) {
-    int64_t width = cut->width.value, item_bytes = kl_plan_item_bytes(plan);
+    int64_t width = cut->width.value;
     int64_t rows = plan->variant.threads / width * stretch;
     /* Tiles of whole rows begin at a whole pack, and where it costs little, at a whole line. */
     int64_t granule = cut->strips.value > 1 ? 1 : rows >= 256 ? 16 : plan->variant.lanes;
     cut->stretch = stretch;
     cut->tile_rows = rows / granule * granule;
     cut->tiles = kl_max(kl_divide_up(cut->rows, cut->tile_rows), 1);
+}
+
+static void reserve_trees(kl_plan *plan, tiling *cut) {
+    int64_t item_bytes = kl_plan_item_bytes(plan), word_bytes = sizeof(uint64_t);
     int64_t group = cut->inner > 1 ? kl_max(GROUP_BYTES / item_bytes, 1) : 1;
-    cut->tree_words = tree_words(cut->tiles, group * item_bytes);
-    plan->scratch_bytes[KL_REGION_TAGGED] =
-        (size_t)(cut->strips.value * kl_divide_up(width, group) * cut->tree_words) *
-        sizeof(uint64_t);
+    int64_t trees = cut->strips.value * kl_divide_up(cut->width.value, group);
+    int64_t nodes = tree_nodes(cut->tiles);
+    /* A word holds 4 bytes of a total, and words come in pairs. */
+    cut->pitch = 2 * kl_divide_up(group * item_bytes, 2 * sizeof(uint32_t));
+    /* Tiles wait for each other less where their nodes share no cache line. */
+    while (cut->inner == 1 && cut->pitch * word_bytes < kl_tuned.node_bytes &&
+           2 * cut->pitch * nodes * word_bytes <= kl_plan_scratch_budget(plan))
+        cut->pitch *= 2;
+    cut->pause = kl_tuned.pause_nanoseconds;
+    cut->tree_words = nodes * cut->pitch;
+    plan->scratch_bytes[KL_REGION_TAGGED] = (size_t)(trees * cut->tree_words * word_bytes);
 }
 
 static kiln_status scan_tiles(kl_plan *plan, int64_t inner, int64_t width) {
@@ -119,6 +130,7 @@ static kiln_status scan_tiles(kl_plan *plan, int64_t inner, int64_t width) {
                   .period =
                       kl_divisor_of(variant->by_rows ? kl_min(plan->length, LONG_PERIOD) : 1)};
     cut_tiles(plan, &cut, choose_stretch(plan, &cut, most_stretch));
+    reserve_trees(plan, &cut);
     cut.tiles_ahead = kl_divide_up(blocks_ahead(plan, cut.tile_rows * width), cut.strips.value);
     kl_pack_geometry(plan, &cut, sizeof cut);
     KL_TRY(kl_set_launch(plan, cut.tiles * cut.strips.value, variant->threads));

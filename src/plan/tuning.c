@@ -29,6 +29,8 @@ const kl_tuning kl_tuned = {
     .scan_tile_row_bytes = 128,
     .whole_row = 48,
     .least_stretch = 7,
+    .node_bytes = 128,
+    .pause_nanoseconds = 200,
     .prefetch_bytes = 32 << 10,
 
     .watch_microseconds = 100,

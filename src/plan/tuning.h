@@ -30,9 +30,11 @@ typedef struct kl_tuning {
     int short_walk;       /* rows that are walked sooner than tiles could look back */
     int scan_tile_bytes;
     int scan_tile_row_bytes;
-    int whole_row;      /* the most columns that a tile takes all of */
-    int least_stretch;  /* elements that a thread scans */
-    int prefetch_bytes; /* how far a scan reads ahead, for each processor */
+    int whole_row;         /* the most columns that a tile takes all of */
+    int least_stretch;     /* elements that a thread scans */
+    int node_bytes;        /* of a flat scan's tree of totals */
+    int pause_nanoseconds; /* between looks at a total that is not ready */
+    int prefetch_bytes;    /* how far a scan reads ahead, for each processor */
 
     int watch_microseconds; /* that a call spins for a host result, before it asks the driver */
 

@@ -45,29 +45,31 @@ struct Tree {
     static constexpr int RADIX_BITS = 5, MOST_LEVELS = 7, WORDS = Spread<Group>::COUNT;
 
     // Half of each word is this launch's epoch, so a word shows by itself whether it is ready, and
-    // the memory needs no clearing.
-    volatile unsigned long long *words;
-    int tiles;
+    // the memory needs no clearing. Words move in pairs, and an odd last one twice.
+    unsigned long long *words;
+    int tiles, pitch; // the words from one node to the next
     int first; // no earlier tile matters, because the scan restarts in this one
 
     static KILN_INLINE int levels_of(int tile) { return (32 - __clz(tile) + RADIX_BITS - 1) / RADIX_BITS; }
 
-    KILN_INLINE volatile unsigned long long *node(int level, int number) const {
+    KILN_INLINE unsigned long long *node(int level, int number) const {
         index before = 0;
         #pragma unroll 1
         for (int lower = 0; lower < level; lower++)
             before += ((tiles - 1) >> RADIX_BITS * lower) + 1;
-        return words + (before + number) * WORDS;
+        return words + (before + number) * pitch;
     }
 
     KILN_INLINE void publish(const Arguments &args, int level, int tile, Group total) const {
         if (tile == tiles - 1)
             return;
-        volatile unsigned long long *to = node(level, tile >> RADIX_BITS * level);
+        unsigned long long *to = node(level, tile >> RADIX_BITS * level);
         const Spread<Group> spread(total);
         #pragma unroll
-        for (int w = 0; w < WORDS; w++)
-            to[w] = args.scratch.epoch << 32 | spread.word[w];
+        for (int w = 0; w < WORDS; w += 2)
+            asm volatile("st.volatile.global.v2.u64 [%0], {%1, %2};" : : "l"(to + w),
+                         "l"(args.scratch.epoch << 32 | spread.word[w]),
+                         "l"(args.scratch.epoch << 32 | spread.word[w + (w + 1 < WORDS)]));
     }
 
     // The total of the tile's earlier siblings at one level. A whole warp calls this.
@@ -76,19 +78,22 @@ struct Tree {
         Group total(args, nullptr, 0);
         const int sibling = number / WARP * WARP + lane;
         if (sibling < number && sibling >= first >> RADIX_BITS * level) {
-            const volatile unsigned long long *from = node(level, sibling);
+            const unsigned long long *from = node(level, sibling);
             Spread<Group> spread;
             for (bool ready = false; !ready;) {
                 ready = true;
                 #pragma unroll
-                for (int w = 0; w < WORDS; w++) {
-                    const unsigned long long word = from[w];
-                    spread.word[w] = unsigned(word);
-                    ready &= unsigned(word >> 32) == unsigned(args.scratch.epoch);
+                for (int w = 0; w < WORDS; w += 2) {
+                    unsigned long long even, odd;
+                    asm volatile("ld.volatile.global.v2.u64 {%0, %1}, [%2];" : "=l"(even), "=l"(odd) : "l"(from + w));
+                    spread.word[w + (w + 1 < WORDS)] = unsigned(odd);
+                    spread.word[w] = unsigned(even);
+                    ready &= unsigned(even >> 32) == unsigned(args.scratch.epoch);
+                    ready &= unsigned(odd >> 32) == unsigned(args.scratch.epoch);
                 }
 #if __CUDA_ARCH__ >= 700
                 if (!ready)
-                    __nanosleep(200); // asking all the time would slow the tile that is awaited
+                    __nanosleep(args.geometry.pause); // asking all the time would slow the tile that is awaited
 #endif
             }
             total = spread.gather();

@@ -8,7 +8,8 @@ struct Geometry {
     index rows, inner, tile_rows, stretch;
     index tiles, tree_words; // in a strip of tiles, and in the tree of a group of columns
     index step;              // the positions between one pack of a thread's and its next
-    index tiles_ahead;
+    index tiles_ahead;       // that are prefetched
+    index pitch, pause;      // of the trees' nodes, and in nanoseconds between looks at one
     Divisor width, strips, length;
     Divisor period; // `length`, or if that is longer than a tile, a stand-in that fits an int
 };
@@ -227,7 +228,7 @@ KILN_INLINE void look_up(const Arguments &args, const Tile &tile, Item *of_tile,
     const int groups = (tile.width + Group::COLUMNS - 1) / Group::COLUMNS, levels = Tree::levels_of(tile.number);
     auto tree_of = [&](int group) {
         return Tree{args.scratch.tagged + (index(tile.strip) * groups + group) * geometry.tree_words,
-                    int(geometry.tiles), tile.first_needed};
+                    int(geometry.tiles), int(geometry.pitch), tile.first_needed};
     };
     auto total_of = [&](int group) {
         return Group(args, of_tile + group * Group::COLUMNS, tile.width - group * Group::COLUMNS);
