@@ -314,9 +314,10 @@ kiln_status kl_generate_kernel(const void *context, kl_source *source) {
     kl_scope_set(top, "lanes", "%d", variant->lanes);
     kl_scope_set(top, "unroll", "%d", variant->unroll);
     kl_scope_set(top, "threads", "%d", variant->threads);
+    if (variant->residents)
+        kl_scope_set(top, "residents", "%d", variant->residents);
     kl_scope_set(top, "height", "%d", variant->height);
     kl_scope_set(top, "width", "%d", variant->width);
-    kl_scope_set(top, "side", "%d", variant->side);
     kl_scope_set(top, "arguments_size", "%zu", generation->arguments_size);
     kl_scope_set(top, "item_size", "%zu", generation->item_size);
     kl_scope_set(top, "spare_bytes", "%zu", generation->spare_bytes);

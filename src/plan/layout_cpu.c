@@ -52,7 +52,8 @@ static void columns(kl_plan *plan) {
     bool reduces = plan->program->pattern == KL_REDUCTION;
     int64_t strip_bytes = reduces ? kl_tuned.cpu.reduce_strip_bytes : kl_tuned.cpu.scan_strip_bytes;
     int64_t strip = kl_max(strip_bytes / (int64_t)plan->accumulator_size, 1);
-    plan->variant.side = (uint16_t)strip;
+    plan->variant.width = (uint16_t)strip;
+    plan->variant.columns = true;
     lines cut = {.length = plan->length, .width = plan->inner, .splits = 1};
     cut.strip = kl_min(strip, plan->inner);
     cut.strips = kl_divide_up(plan->inner, cut.strip);

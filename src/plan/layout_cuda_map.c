@@ -44,8 +44,8 @@ static bool choose_tiles(kl_stage *stage, kl_variant *variant) {
         height = width = side;
     if (turned_bytes * width * (height + 1) > SHARED_BYTES)
         return false;
-    variant->height = (uint8_t)height;
-    variant->width = (uint8_t)width;
+    variant->height = (uint16_t)height;
+    variant->width = (uint16_t)width;
 
     kl_packs_choose(stage, 1, 0);
     for (int k = 0; k < stage->operand_count; k++)

@@ -57,6 +57,15 @@ static int64_t slot_bytes(const kl_plan *plan) {
     return (int64_t)plan->accumulator_size + !!plan->program->parts[KL_PART_SEGMENT].text;
 }
 
+/* The compiler cannot see that shared memory limits the blocks, and would spill to fit more. Flags
+ * and wide totals need the registers of one block fewer. */
+static int most_residents(const kl_plan *plan) {
+    bool has_flags = plan->program->parts[KL_PART_SEGMENT].text ||
+                     (plan->variant.columns && plan->variant.by_rows);
+    bool is_wide = kl_plan_item_bytes(plan) > (int64_t)sizeof(uint64_t);
+    return kl_tuned.scan_tiles.blocks_per_processor - (has_flags || is_wide);
+}
+
 /* The most rows, up to `most`, that keep a warp's stretches in different banks. */
 static int64_t spread_stretch(int64_t most, int64_t inner) {
     return kl_max(inner > 1 ? kl_power_of_two_below(most + 1) - 1 : (most - 1) | 1, 1);
@@ -111,8 +120,10 @@ static kiln_status scan_tiles(kl_plan *plan, int64_t inner, int64_t width) {
     variant->columns = inner > 1;
     variant->by_rows = plan->length < rows;
     variant->segmented |= variant->by_rows;
-    int64_t slots =
-        kl_min(kl_tuned.scan_tile_bytes, device->max_shared_bytes / 2) / slot_bytes(plan);
+    int64_t tile_bytes = kl_min(kl_tuned.scan_tile_bytes, device->max_shared_bytes / 2);
+    int64_t slots = tile_bytes / slot_bytes(plan);
+    variant->residents =
+        (uint8_t)kl_min(device->max_shared_bytes / tile_bytes, most_residents(plan));
     variant->threads =
         (uint16_t)kl_clamp(kl_power_of_two_below(slots / 8), KL_WARP, tuning->threads);
     int64_t most_stretch = spread_stretch(slots / variant->threads, inner);

@@ -90,18 +90,14 @@ typedef struct kl_variant {
     uint8_t lanes;  /* elements in a pack */
     uint8_t unroll; /* packs that a thread has in flight */
     uint8_t checked;
-    uint8_t ranged;    /* a range over several dimensions */
-    uint8_t segmented; /* a scan that restarts */
-    uint8_t by_rows;   /* a scan that restarts at each row */
-    uint8_t indirect;  /* the arguments are too large for a launch, and lie in device memory */
-    uint16_t threads;  /* the most in a block */
-    union {
-        struct {
-            uint8_t height, width; /* of a tile that turns */
-        };
-        uint16_t columns; /* whether a scan's tiles have several */
-        uint16_t side;    /* on the CPU, of a strip of columns */
-    };
+    uint8_t ranged;         /* a range over several dimensions */
+    uint8_t segmented;      /* a scan that restarts */
+    uint8_t by_rows;        /* a scan that restarts at each row */
+    uint8_t indirect;       /* the arguments are too large for a launch, and lie in device memory */
+    uint16_t threads;       /* the most in a block */
+    uint16_t height, width; /* of a tile that turns; on the CPU, a strip's width */
+    uint8_t columns;        /* a fold takes several at once */
+    uint8_t residents;      /* blocks that a processor should hold; 0 leaves it to the compiler */
     kiln_dtype accumulator;
     kl_space_class spaces[KL_STAGE_COMBINE];
     kl_param_class params[KILN_MAX_ARGS];

@@ -22,7 +22,7 @@ struct Share {
 };
 %if columns
 
-constexpr int STRIP = ${side};
+constexpr int STRIP = ${width};
 
 struct Strip {
     index first_column; // counting through all the matrices
