@@ -94,13 +94,17 @@ static int64_t least_strip_packs(const kl_plan *plan, int64_t threads) {
     return kl_min(kl_max(at_once, filling), kl_tuned.reduce_strip_packs);
 }
 
-/* Blocks fill the device once, or where that would leave it half empty, several times. */
+/* Blocks fill the device once; or several times, which evens out their ends, where they stay long
+ * or once would leave it half empty. */
 static int64_t column_splits(const kl_plan *plan, const kl_strips *cut) {
     int64_t blocks = kl_wanted_blocks(plan, &kl_tuned.reduce_columns);
-    int64_t strips = kl_max(cut->count.value, 1), splits = blocks / strips;
+    int64_t strips = kl_max(cut->count.value, 1), splits = kl_max(blocks / strips, 1);
+    int64_t steps = plan->length / (cut->down * plan->variant.unroll);
     if (splits == 1 && 3 * strips < 2 * blocks)
-        splits = 3 * blocks / strips;
-    return kl_min(splits, plan->length / (cut->down * plan->variant.unroll * 2));
+        splits = kl_tuned.most_waves * blocks / strips;
+    else if (strips < blocks)
+        splits *= kl_clamp(steps / splits / kl_tuned.least_wave_steps, 1, kl_tuned.most_waves);
+    return kl_min(splits, steps / 2);
 }
 
 static kiln_status reduce_columns(kl_plan *plan) {

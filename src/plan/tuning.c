@@ -21,6 +21,8 @@ const kl_tuning kl_tuned = {
     .least_split_threads = 128,
     .short_column = 4,
     .column_threads = 4096,
+    .most_waves = 3,
+    .least_wave_steps = 32,
     .reduce_strip_packs = 32,
 
     .walk_strip_bytes = 128,

@@ -24,6 +24,8 @@ typedef struct kl_tuning {
     int least_split_threads;
     int short_column;       /* the longest that is unrolled less */
     int column_threads;     /* for each processor, that columns are shared among */
+    int most_waves;         /* of blocks that split columns */
+    int least_wave_steps;   /* that each such block takes */
     int reduce_strip_packs; /* the least width of a block of columns */
 
     int walk_strip_bytes; /* the same, for a block that scans its columns from top to bottom */
