@@ -162,7 +162,9 @@ static kiln_status scan_tiles_in_budget(kl_plan *plan, int64_t width) {
 kiln_status kl_layout_cuda_scan(kl_plan *plan) {
     if (plan->inner <= 1 || plan->length <= 1)
         return scan_tiles(plan, 1, 1);
-    bool tiles_fit = kl_plan_item_bytes(plan) <= MOST_COLUMN_ITEM_BYTES;
+    /* Tiles may yet add a flag to each item, which takes a whole alignment. */
+    bool tiles_fit = kl_plan_item_bytes(plan) <= MOST_COLUMN_ITEM_BYTES &&
+                     plan->accumulator_alignment < MOST_COLUMN_ITEM_BYTES;
     int64_t element_bytes = kl_packs_streamed_bytes(&plan->stages[KL_STAGE_MAP]);
     int64_t width =
         kl_power_of_two_below(kl_min(kl_tuned.scan_tile_row_bytes / element_bytes, MOST_WIDTH));

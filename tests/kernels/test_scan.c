@@ -125,6 +125,38 @@ static void return_ends_one_post(void **state) {
     assert_values(z, int, 1, 7, 7, 10);
 }
 
+/* 100 columns leave a warp with idle threads, which must not make up values to look up. */
+static void the_scan_is_given_only_its_own_values(void **state) {
+    (void)state;
+    enum { COLUMNS = 100 };
+    kiln_array *x = COUNTING(KILN_INT32, 2, COLUMNS), *z;
+    /* On a GPU this leaves bits in shared memory that are no subscripts. */
+    assert_ok(RUN(SCAN("int x", "int", "-1 - x", "min(a, b)", "-1", ), ZEROS(KILN_INT32, 1 << 22),
+                  KILN_NEW(&z)));
+    keep_array(z);
+    kiln_kernel *best =
+        SCAN("int x, raw int *score", "int", "x", "score[b] > score[a] ? b : a", "0", );
+    assert_ok(CALL(best, WITH(ALONG(0), .flags = KILN_CALL_CHECKED), x,
+                   COUNTING(KILN_INT32, 2 * COLUMNS), KILN_NEW(&z)));
+    const int *held = on_host(keep_array(z));
+    for (int k = 0; k < 2 * COLUMNS; k++)
+        assert_int_equal(held[k], k);
+}
+
+/* The flag that restarts each matrix doubles such an accumulator. */
+static void a_widely_aligned_accumulator_scans_a_middle_axis(void **state) {
+    (void)state;
+    enum { MATRICES = 3, ROWS = 700, COLUMNS = 5 };
+    kiln_kernel *count = SCAN("int x", "wide", "wide{x + 1}", "wide{a.count + b.count}", "wide{0}",
+                              .preamble = "struct alignas(32) wide { int count; };",
+                              .outputs = "int &z", .post = "z = a.count");
+    kiln_array *x = ZEROS(KILN_INT32, MATRICES, ROWS, COLUMNS);
+    assert_ok(CALL(count, WITH(ALONG(1)), x, x));
+    const int *held = on_host(x);
+    for (int k = 0; k < MATRICES * ROWS * COLUMNS; k++)
+        assert_int_equal(held[k], k / COLUMNS % ROWS + 1);
+}
+
 static void a_wrong_scan_writes_nothing(void **state) {
     (void)state;
     kiln_array *x = COUNTING(KILN_INT32, 2, 2);
@@ -150,6 +182,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(unique_looks_at_its_neighbour),
         cmocka_unit_test(the_map_sees_arrays_as_they_were),
         cmocka_unit_test(return_ends_one_post),
+        cmocka_unit_test(the_scan_is_given_only_its_own_values),
+        cmocka_unit_test(a_widely_aligned_accumulator_scans_a_middle_axis),
         cmocka_unit_test(a_wrong_scan_writes_nothing),
     };
     return run_suite(tests, argc, argv);

@@ -48,6 +48,9 @@ KILN_INLINE void run(const Arguments &args) {
     const Strips &strips = args.geometry.strips;
     const Column column(strips);
     const int across = strips.across.value, down = strips.down;
+    // Idle threads would read a board that is never written, and the scan might look up what they find.
+    if (${has_indexed?true}${!has_indexed?__is_class(Accumulator)} && down == 1 && !column.exists)
+        return;
 
     Item above[LANES];
     #pragma unroll
