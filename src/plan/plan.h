@@ -125,7 +125,7 @@ static inline int64_t kl_plan_item_bytes(const kl_plan *plan) {
     return (int64_t)(plan->accumulator_size + flag);
 }
 
-/* Scratch memory stays within a hundredth of the input, or 1 MiB. */
+/* A hundredth of the input, or 1 MiB. Only a scan with a wide accumulator may need more scratch. */
 int64_t kl_plan_scratch_budget(const kl_plan *plan);
 
 /* The steps of planning, in order. */

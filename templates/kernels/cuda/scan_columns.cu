@@ -49,7 +49,7 @@ KILN_INLINE void run(const Arguments &args) {
     const Column column(strips);
     const int across = strips.across.value, down = strips.down;
     // Idle threads would read a board that is never written, and the scan might look up what they find.
-    if (${has_indexed?true}${!has_indexed?__is_class(Accumulator)} && down == 1 && !column.exists)
+    if (down == 1 && !column.exists)
         return;
 
     Item above[LANES];
