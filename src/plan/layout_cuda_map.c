@@ -38,7 +38,8 @@ static bool choose_tiles(kl_stage *stage, kl_variant *variant) {
     int64_t shorter = kl_min(stage->space.lengths[axis], stage->space.lengths[inner]);
     if (held_bytes <= (int64_t)4 * WORD_BYTES && shorter > side) {
         height *= 2;
-        width *= narrow ? 2 : 1;
+        /* A thread needs more to do where elements are small, or outer axes cost it divisions. */
+        width *= narrow || stage->space.ndim > 2 ? 2 : 1;
     }
     if (turned_bytes * width * (height + 1) > SHARED_BYTES)
         height = width = side;

@@ -14,7 +14,7 @@ typedef struct kl_tuning {
     kl_cuda_tuning map, map_workers, map_tiles;
     kl_cuda_tuning reduce_rows, reduce_short_rows, reduce_columns;
     kl_cuda_tuning scan_columns, scan_tiles;
-    int tile_side;       /* doubled where few or narrow arrays leave room */
+    int tile_side;       /* doubled where few arrays leave room */
     int least_tile_side; /* a shorter axis is served well enough by the caches */
 
     int short_row_packs;     /* the longest row that a part of a warp reduces */
