@@ -37,6 +37,11 @@ static inline bool kl_access_is_subscripted(const kl_access *access) {
     return access->spelling >= KL_SPELLED_AT_I && access->spelling <= KL_SPELLED_AXES;
 }
 
+/* By `=`, and not by an update such as `+=`. */
+static inline bool kl_access_is_store(const kl_access *access) {
+    return access->assigned && kl_at_is(access->phrase.tokens, access->phrase.end, "=");
+}
+
 /* Whether it may be written where the text does not show it. */
 static inline bool kl_access_escapes(const kl_access *access) {
     return access->addressed || access->referred_to || access->lent;

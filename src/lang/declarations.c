@@ -58,6 +58,11 @@ bool kl_is_impure_at(const kl_names *names, const kl_tokens *tokens, size_t inde
            kl_token_is_atomic(token) || kl_names_have(names, token, KL_NAME_IMPURE);
 }
 
+bool kl_has_effect_at(const kl_names *names, const kl_token *token) {
+    return kl_token_in(token, "printf asm") || kl_token_is_atomic(token) ||
+           kl_names_have(names, token, KL_NAME_HAS_EFFECT);
+}
+
 /* What the function at `index` may do with its arguments. Its overloads count as one. */
 static void note_function(const cursor *c, size_t index) {
     const kl_tokens *tokens = c->tokens;
@@ -67,9 +72,12 @@ static void note_function(const cursor *c, size_t index) {
     while (body < tokens->count && !kl_at_in(tokens, body, "{ ;"))
         body = kl_tokens_skip(tokens, body);
     kl_note_steps(c->names, tokens, body, kl_tokens_skip(tokens, body));
-    for (size_t k = body; k < tokens->count && k < kl_tokens_skip(tokens, body); k++)
+    for (size_t k = body; k < tokens->count && k < kl_tokens_skip(tokens, body); k++) {
         if (kl_is_impure_at(c->names, tokens, k))
             note(c, index, KL_NAME_IMPURE);
+        if (kl_has_effect_at(c->names, &tokens->items[k]))
+            note(c, index, KL_NAME_HAS_EFFECT);
+    }
     uint32_t bit = 1;
     bool is_const = false, is_pointer = false;
     for (size_t k = index + 2; function && k < end; k = kl_tokens_skip(tokens, k)) {
@@ -77,6 +85,8 @@ static void note_function(const cursor *c, size_t index) {
         is_pointer |= kl_at_is(tokens, k, "*") || kl_at_is(tokens, k + 1, "[");
         if (kl_at_in(tokens, k, "& &&") && !is_const)
             function->references |= kl_at_is(tokens, k + 1, "...") ? ~(bit - 1) : bit;
+        if (is_pointer && !is_const)
+            function->flags |= KL_NAME_TAKES_POINTER;
         if (is_pointer && kl_name_is_stepped(c->names, kl_token_at(tokens, k)))
             function->stepped_pointers |= bit;
         if (kl_at_is(tokens, k, ",")) {

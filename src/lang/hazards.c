@@ -1,95 +1,13 @@
 /* Finds where the user's code would go wrong if it ran as written, and marks the edits that mend
  * it. Elements run in parallel, and the code sees a 16-bit float as a float, so:
  *
- *   z[k] += v, z[k] = f(z[k])   may race with another update, and are made atomic
+ *   z[k] += v, z[k] = f(z[k])   may race with another update, and updates.c makes them atomic
  *   z[i] = z[i + 1]             may read what another element writes, and reads a snapshot
  *   z[i] = v; w[i] = z[i]       would read back too many bits, and rounds as it stores
  *
  * This file goes by the text alone. src/plan/subscripts.c decides which edits a call needs. */
 #include "base/dtype.h"
 #include "lang/sites.h"
-
-enum { LONGEST_RETRIED = 512 /* tokens */ };
-
-static bool is_plain_store(const kl_access *access) {
-    return access->assigned && kl_at_is(access->phrase.tokens, access->phrase.end, "=");
-}
-
-static bool is_same_place(const kl_mention *one, const kl_mention *other) {
-    const kl_phrase *a = &one->access.phrase, *b = &other->access.phrase;
-    bool same = one->param == other->param && a->end - a->first == b->end - b->first;
-    for (size_t k = 0; same && k < a->end - a->first; k++) {
-        const kl_token *x = &a->tokens->items[a->first + k], *y = &a->tokens->items[b->first + k];
-        same = x->length == y->length && !memcmp(x->text, y->text, x->length);
-    }
-    return same;
-}
-
-/* Whether the tokens show no side effect but the `=` at `store`, and so may run again. */
-static bool can_repeat(const kl_tokens *tokens, size_t first, size_t end, size_t store) {
-    for (size_t k = first; k < end; k++)
-        if ((k != store && kl_at_in(tokens, k, "= ++ -- printf asm " KL_UPDATE_SIGNS)) ||
-            kl_token_is_atomic(&tokens->items[k]))
-            return false;
-    return true;
-}
-
-/* The `if` that has the statement from `first` to `end` as its whole body, or else `first`. */
-static size_t guard_of(const kl_code *code, size_t first, size_t end) {
-    const kl_tokens *tokens = code->tokens;
-    bool braced = kl_at_is(tokens, first - 1, "{") && tokens->items[first - 1].partner == end + 1;
-    size_t closer = first - 1 - braced;
-    if (!kl_at_is(tokens, closer, ")") || kl_at_is(tokens, end + 1 + braced, "else"))
-        return first;
-    size_t keyword = (size_t)tokens->items[closer].partner - 1;
-    return kl_at_is(tokens, keyword, "if") ? keyword : first;
-}
-
-/* `X = f(X)` and `if (g(X)) X = v` run again until no other element has changed X meanwhile. */
-static void mark_retry(kl_marks *marks, kl_mentions mentions, kl_mention *store) {
-    const kl_code *code = marks->code;
-    kl_phrase target = store->access.phrase;
-    if (!(code->in & KL_STATEMENT_PARTS) || !kl_may_start_statement(code->tokens, target.first))
-        return;
-    size_t end = kl_code_find(code, target.end, "; ,");
-    size_t first = guard_of(code, target.first, end);
-    if (end - first > LONGEST_RETRIED || !can_repeat(code->tokens, first, end, target.end))
-        first = target.first;
-    if (end - first > LONGEST_RETRIED || kl_at_is(code->tokens, end, ",") ||
-        !can_repeat(code->tokens, first, end, target.end))
-        return;
-    kl_mention *read = store;
-    while (read > mentions.first && read[-1].name > first)
-        read--;
-    for (; read < mentions.end && read->name < end; read++)
-        if (read != store && is_same_place(read, store) && !kl_access_escapes(&read->access)) {
-            read->retried = store->retried = true;
-            kl_mark(marks, store->param, KL_NEED_ATOMICS, KL_LAYER_ATOMIC,
-                    "kiln_attempt.kiln_read(", read->access.phrase, ")");
-        }
-    if (!store->retried)
-        return;
-    kl_mark(marks, store->param, KL_NEED_ATOMICS, KL_LAYER_ATOMIC, "kiln_attempt.kiln_write(",
-            target, ")");
-    kl_mark(marks, store->param, KL_NEED_ATOMICS, KL_LAYER_STATEMENT,
-            "for (kiln_attempts kiln_attempt; kiln_attempt.kiln_is_due();) ",
-            kl_code_phrase(code, first, end), NULL);
-}
-
-static void mark_updates(kl_marks *marks, kl_mentions mentions) {
-    for (kl_mention *mention = mentions.first; mention < mentions.end; mention++) {
-        kl_param *param = mention->param;
-        if (kl_param_is_shaped(param) || !param->output)
-            continue;
-        if (mention->access.updated)
-            kl_mark(marks, param, KL_NEED_ATOMICS, KL_LAYER_ATOMIC, "kiln_atomically(",
-                    mention->access.phrase, ")");
-        else if (is_plain_store(&mention->access))
-            mark_retry(marks, mentions, mention);
-        if (mention->access.updated || mention->retried)
-            param->subscripts.updated_in |= marks->code->in;
-    }
-}
 
 /* For each parameter, the first token that an element can reach after it has written to it. */
 static void find_first_writes(const kl_code *code, kl_mentions mentions, size_t *written_from) {
@@ -165,7 +83,7 @@ static void find_sure_stores(const kl_code *code, kl_mentions mentions) {
         while (statement < mention->name)
             statement = kl_tokens_skip(tokens, statement);
         if (statement != mention->name || (statement && !kl_at_in(tokens, statement - 1, "; }")) ||
-            !is_plain_store(&mention->access) || mention->access.has_members ||
+            !kl_access_is_store(&mention->access) || mention->access.has_members ||
             !kl_param_is_shaped(param) || param->addressed || param->type.named)
             continue;
         size_t end = kl_code_find(code, statement, ";");
@@ -181,7 +99,7 @@ void kl_mark_hazards(kl_marks *marks, kl_mentions mentions) {
     const kl_param *params = code->program->params;
     size_t written_from[KILN_MAX_ARGS];
     bool read_back[KILN_MAX_ARGS] = {0};
-    mark_updates(marks, mentions);
+    kl_mark_updates(marks, mentions);
     if (code->certain && code->in == KL_IN(OPERATION))
         find_sure_stores(code, mentions);
     find_first_writes(code, mentions, written_from);
@@ -191,7 +109,7 @@ void kl_mark_hazards(kl_marks *marks, kl_mentions mentions) {
         if (!kl_mention_may_write(mention) && !mention->retried)
             mark_read(marks, mention, may_be_own);
         read_back[mention->param - params] |=
-            (may_be_own && !is_plain_store(access)) ||
+            (may_be_own && !kl_access_is_store(access)) ||
             (access->assigned && !kl_may_start_statement(code->tokens, access->phrase.first));
     }
     /* An element that is not read back rounds once, on its way to memory. */

@@ -16,8 +16,10 @@ enum {
     KL_NAME_FUNCTION = 64,
     KL_NAME_GENERIC = 128,
     KL_NAME_ARGUMENT = 256,
-    KL_NAME_WORKER_LOCAL = 512, /* declared in loop_prep */
-    KL_NAME_IMPURE = 1024       /* a function that does more than compute on its arguments */
+    KL_NAME_WORKER_LOCAL = 512,  /* declared in loop_prep */
+    KL_NAME_IMPURE = 1024,       /* a function that does more than compute on its arguments */
+    KL_NAME_HAS_EFFECT = 2048,   /* one that prints, or uses atomics or assembly */
+    KL_NAME_TAKES_POINTER = 4096 /* one with a pointer that it may write through */
 };
 
 /* What a name means as a macro. */

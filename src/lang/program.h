@@ -89,6 +89,7 @@ typedef struct kl_subscripts {
     int site_count;
     bool use_i, at_i; /* some subscript depends on i; one is just i */
     kl_parts checked_in, updated_in;
+    kl_parts updated_once_in; /* by an X = f(X) that has side effects, and so cannot run again */
     /* The parts that both write and read it. A read is "first" if the element cannot have written
      * to the array yet, and "later" if it may have. */
     kl_parts read_first_in, read_later_in;

@@ -24,6 +24,9 @@ kiln_status kl_sites_read(kl_marks *marks);
 /* Marks what one element may do to another's place in an array, and the stores that must round. */
 void kl_mark_hazards(kl_marks *marks, kl_mentions mentions);
 
+/* Marks the updates that must be atomic if elements may meet. */
+void kl_mark_updates(kl_marks *marks, kl_mentions mentions);
+
 static inline bool kl_mention_may_write(const kl_mention *mention) {
     return mention->param->output &&
            (mention->access.assigned || kl_access_escapes(&mention->access));

@@ -94,9 +94,20 @@ static inline bool kl_variant_tests_operator(const kl_program *program, const kl
     return program->operator_is_pure && kl_dtype_is_number(variant->accumulator);
 }
 
-/* Whether the kernel may report a fault: a bad subscript, or an operator that is no fold. */
+/* Whether elements may meet in an update that cannot run again. */
+static inline bool kl_variant_may_collide(const kl_program *program, const kl_variant *variant) {
+    for (int p = 0; p < program->param_count; p++)
+        for (int id = 0; id < program->stage_count; id++)
+            if (variant->params[p].stages[id].needs & KL_NEED_ATOMICS &&
+                program->params[p].subscripts.updated_once_in)
+                return true;
+    return false;
+}
+
+/* Whether the kernel may report any kl_fault_kind. */
 static inline bool kl_variant_reports(const kl_program *program, const kl_variant *variant) {
-    return variant->checked || kl_variant_tests_operator(program, variant);
+    return variant->checked || kl_variant_tests_operator(program, variant) ||
+           kl_variant_may_collide(program, variant);
 }
 
 enum { KL_GENERICS = 'Z' - 'A' + 1 };

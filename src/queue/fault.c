@@ -89,6 +89,12 @@ kiln_status kl_fault_status(const kl_fault *fault) {
                          "on the layout; carry the index `j` in the accumulator to break ties, or "
                          "use a scan, which keeps the order",
                          NAME(fault->name), NAME(fault->kernel));
+    case KL_FAULT_COLLISION:
+        return kl_refuse(
+            "two elements updated one place in %.*s at once, in the kernel %.*s, and "
+            "the statement has a side effect, so it cannot be run again; write `+=` or "
+            "its kin, or move the side effect into a statement of its own",
+            NAME(fault->name), NAME(fault->kernel));
     default:
         return subscript_status(fault);
     }

@@ -25,7 +25,7 @@ static const char optional_keys[] =
     "is_lambda is_map is_neutral is_post j_step loaded loop_prep map_stage named_types "
     "occupancy opaque_generics operands operation parameters pointer proven_by_i "
     "proven_by_totals rounded saturates scalar statements stores subscripted transposed "
-    "with_before with_coord with_j with_n with_shape worker written ";
+    "with_before with_coord with_j with_n with_shape with_sink worker written ";
 
 static const char *truth(bool value) {
     return value ? "true" : "false";
@@ -239,6 +239,8 @@ static void describe_parameters(const writer *out, kl_scope *scope, kl_stage_id 
         kl_scope_set(scope, "i", "args.%s_i.at(place, v)", out->program->stages[stage].name);
     else
         kl_scope_set(scope, "i", "-1");
+    kl_scope_flag(scope, "with_sink",
+                  taken & FIXED && kl_variant_may_collide(program, out->variant));
     kl_scope_flag(scope, "with_n", taken & FIXED && program->uses_n & parts);
     kl_scope_flag(scope, "with_j", space && space->j_step && program->uses_j & parts);
     kl_scope_flag(scope, "with_shape", axes && taken & FIXED && !is_hidden(program, "shape"));
@@ -437,6 +439,7 @@ kiln_status kl_generate_kernel(const void *context, kl_source *source) {
     kl_scope_set(top, "title", "%s", program->unit.name);
     kl_scope_flag(top, "checked", variant->checked);
     kl_scope_flag(top, "reports", kl_variant_reports(program, variant));
+    kl_scope_flag(top, "may_collide", kl_variant_may_collide(program, variant));
     kl_scope_flag(top, "overlaps", !program->unit.loads_early);
     kl_scope_flag(top, "ranged", variant->ranged);
     kl_scope_flag(top, "indirect", variant->indirect);

@@ -30,6 +30,9 @@
             args.${field},
     %end
 %end
+%if with_sink
+            args.sink,
+%end
 %if with_n
             args.${stage}_n,
 %end

@@ -1,7 +1,8 @@
-%# Makes the user's updates atomic where two elements may update one place; src/lang/hazards.c puts
+%# Makes the user's updates atomic where two elements may update one place; src/lang/updates.c puts
 %# in the calls. `z[k] += v` goes through Atomic, which uses an atomic instruction if there is one
 %# and a compare-and-swap loop if not. `z[k] = f(z[k])` goes through Attempts, which runs the whole
-%# statement again until no other thread has changed z[k] between the read and the store.
+%# statement again until no other thread has changed z[k] between the read and the store. One with a
+%# side effect runs once, and reports such a change as a fault.
 
 // These copy and compare every byte, including a struct's padding, which an assignment may skip.
 template <class T> KILN_INLINE void copy_bits(void *to, const T &from) { ${cpu?__builtin_}memcpy(to, (const void *)&from, sizeof from); }
@@ -24,10 +25,12 @@ template <class T> KILN_INLINE bool replace(T &element, T &expected, const T &de
         return found == was;
     } else {
         int *lock = &element_locks[size_t(&element) / sizeof(T) % 1024];
-        // A lock that is taken counts as a failed swap, and the caller tries again. Spinning here
-        // could deadlock with a holder in the same warp.
+        // The lock is released inside the loop, or its holder could wait forever for the rest of
+        // its warp.
         bool replaced = false;
-        if (swap_if(lock, 0, 1) == 0) {
+        for (bool done = false; !done;) {
+            if (swap_if(lock, 0, 1) != 0)
+                continue;
             ${cuda?__threadfence()}${cpu?__atomic_thread_fence(__ATOMIC_ACQUIRE)};
             replaced = same_bits(element, expected);
             if (replaced)
@@ -36,6 +39,7 @@ template <class T> KILN_INLINE bool replace(T &element, T &expected, const T &de
                 copy_bits(&expected, element);
             ${cuda?__threadfence()}${cpu?__atomic_thread_fence(__ATOMIC_RELEASE)};
             *(volatile int *)lock = 0;
+            done = true;
         }
         return replaced;
     }
@@ -94,7 +98,7 @@ template <class T, class Value = T> struct Atomic : Updates<Atomic<T, Value>, Va
 // The state of a compare-and-swap loop around a statement such as m[k] = max(m[k], v). Every read
 // gives the value in `seen`, and the store succeeds only if the element still has it.
 struct Attempts {
-    bool due = true, has_read = false;
+    bool due = true, has_read = false, has_run = false;
     char seen[${spare_bytes}];
 
     template <class T> KILN_INLINE void recall(T &value) const { ${cpu?__builtin_}memcpy((void *)&value, seen, sizeof value); }
@@ -103,7 +107,7 @@ struct Attempts {
         Attempts &attempts;
         T &element;
 
-        KILN_INLINE void operator=(Value value) {
+        KILN_INLINE Value operator=(Value value) {
             T expected = element;
             if constexpr (sizeof(T) == sizeof(Value)) {
                 if (attempts.has_read)
@@ -116,12 +120,40 @@ struct Attempts {
                 copy_bits(attempts.seen, float(expected));
             }
             attempts.has_read = true;
+            return T(value);
         }
     };
 
     KILN_INLINE bool kiln_is_due() { return due ? due = false, true : false; }
-    template <class T> KILN_INLINE T kiln_read(const T &element) {
-        T value = element;
+    // The same loop around an assignment that is part of a larger expression.
+    template <class F> KILN_INLINE auto kiln_repeat(F assign) {
+        for (;;)
+            if (const auto value = assign(*this); !due)
+                return value;
+    }
+%if may_collide
+    KILN_INLINE void expect_no_collision(const FaultSink &sink, const char *name) const {
+        if (due)
+            report_fault(sink, Fault::collision, name);
+    }
+    KILN_INLINE bool kiln_is_first(const FaultSink &sink, const char *name) {
+        if (has_run)
+            expect_no_collision(sink, name);
+        due = false;
+        return has_run = !has_run;
+    }
+    template <class F> KILN_INLINE auto kiln_once(const FaultSink &sink, const char *name, F assign) {
+        const auto value = assign(*this);
+        expect_no_collision(sink, name);
+        return value;
+    }
+%end
+    // The value is a copy that lasts to the end of the statement, so a function may take it by reference.
+    template <class T> struct Copy {
+        alignas(T) char bytes[sizeof(T)];
+    };
+    template <class T> KILN_INLINE T &kiln_read(const T &element, Copy<T> &&copy = {}) {
+        T &value = *(T *)copy.bytes;
         if (!has_read)
             copy_bits(seen, element);
         has_read = true;

@@ -1,5 +1,5 @@
 // How a kernel reports a fault of its own. src/queue/fault.h mirrors these three.
-enum class Fault { none, subscript, neutral, grouping, order };
+enum class Fault { none, subscript, neutral, grouping, order, collision };
 
 struct FaultRecord {
     int lock;

@@ -12,6 +12,9 @@
     ${!written?const }${user_element} &${name},
     %end
 %end
+%if with_sink
+    const kiln_fault_sink &kiln_sink,
+%end
 %if with_n
     const long long n,
 %end

@@ -114,6 +114,9 @@ template <class Stored, class Cell> KILN_INLINE kiln::Rounded<Stored, Cell> kiln
 %for rounded
 using kiln_stored_${name} = ${stored};
 %end
+%if may_collide
+using kiln_fault_sink = kiln::FaultSink;
+%end
 %if has_atomics
 using kiln_attempts = kiln::Attempts;
 template <class T> KILN_INLINE kiln::Atomic<T> kiln_atomically(T &element) { return {{}, element}; }

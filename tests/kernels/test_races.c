@@ -23,8 +23,14 @@ static void every_spelling_of_a_count_gives_the_loops_answer(void **state) {
                                   "BIN(x[i]) += 1",
                                   "(void)(h + 1); h[x[i] % 3] += 1",
                                   "int k = x[i] % 3; h[k] = h[k] + 1",
+                                  "int k = x[i] % 3, c = 0; h[k] = h[k] + 1, c++",
+                                  "int k = x[i] % 3; k < 3 ? h[k] = h[k] + 1 : 0",
+                                  "int k = x[i] % 3, v = h[k] = h[k] + 1; (void)v",
+                                  "for (int k = x[i] % 3, c = 0; !c++; h[k] = h[k] + 1) {}",
+                                  "auto f = [](int v) { return ++v; }; h[i % 3] = f(h[i % 3])",
+                                  "auto f = [](int &v) { return ++v; }; h[i % 3] = f(h[i % 3])",
                                   "#if 1\n h[x[i] % 3] += 1\n#endif"};
-    kiln_array *x = COUNTING(KILN_INT32, 30000);
+    kiln_array *x = COUNTING(KILN_INT32, MANY);
     for (size_t k = 0; k < COUNT(counts); k++) {
         kiln_array *h = ZEROS(KILN_INT32, 3);
         assert_ok(
@@ -32,7 +38,7 @@ static void every_spelling_of_a_count_gives_the_loops_answer(void **state) {
                     .preamble =
                         "#define BUMP(a, k) do { (a)[k]++; } while (0)\n#define BIN(v) h[(v) % 3]"),
                 x, h));
-        assert_values(h, int, 10000, 10000, 10000);
+        assert_values(h, int, MANY / 3, MANY / 3, MANY / 3);
     }
 }
 
@@ -60,6 +66,16 @@ static void wide_elements_and_members_are_updated_whole(void **state) {
     const double wanted[] = {0, 1, 40001, 80002, 0, 40001}, *found = on_host(z);
     for (size_t k = 0; k < COUNT(wanted); k++)
         assert_true(found[k] == wanted[k]);
+}
+
+static void an_element_rebuilt_from_its_members_is_an_update(void **state) {
+    (void)state;
+    kiln_array *z = ZEROS(KILN_COMPLEX64, 1);
+    assert_ok(RUN(MAP("const int *k, complex64 *z",
+                      "z[k[i]] = complex64(z[k[i]].x + 1, z[k[i]].imag() + 2)", ),
+                  ZEROS(KILN_INT32, MANY), z));
+    const float *parts = on_host(z);
+    assert_true(parts[0] == MANY && parts[1] == 2 * MANY);
 }
 
 static void a_pointer_and_after_loop_update_atomically(void **state) {
@@ -99,6 +115,56 @@ static void a_running_maximum_is_the_maximum(void **state) {
         assert_ok(RUN(MAP("const int *x, T *m", operation, ), x, m));
         assert_values(cast(m, KILN_INT32), int, 1998, 2000);
     }
+}
+
+static const char *const with_side_effects[] = {
+    "int c = 0; z[k[i]] = z[k[i]] + ++c",
+    "int c = 0; z[k[i]] = z[k[i]] + by_pointer(&c)",
+    "int c[1] = {0}; z[k[i]] = z[k[i]] + by_pointer(c)",
+    "int c = 0; z[k[i]] = z[k[i]] + by_reference(c)",
+    "counter c; z[k[i]] = z[k[i]] + c.next()",
+    "int c = 0; auto next = [&] { return ++c; }; z[k[i]] = z[k[i]] + next()",
+    "int c = 0; if (z[k[i]] + c++ >= 0) z[k[i]] = z[k[i]] + c",
+    "int c = 0; (void)(z[k[i]] = z[k[i]] + ++c)"};
+
+static kiln_kernel *side_effect_kernel(size_t which) {
+    return MAP("const int *k, int *z", with_side_effects[which],
+               .preamble = "int by_pointer(int *c) { return ++*c; }\n"
+                           "int by_reference(int &c) { return ++c; }\n"
+                           "struct counter { int c = 0; int next() { return ++c; } };");
+}
+
+/* Whether two elements come at the same moment is a matter of timing. */
+static void an_update_with_a_side_effect_is_right_or_a_fault(void **state) {
+    (void)state;
+    kiln_array *k = ZEROS(KILN_INT32, 10 * MANY);
+    for (size_t which = 0; which < COUNT(with_side_effects); which++) {
+        kiln_array *z = ZEROS(KILN_INT32, 1);
+        kiln_status status = FINISH(side_effect_kernel(which), k, z);
+        if (status == KILN_OK)
+            assert_values(z, int, 10 * MANY);
+        else
+            assert_refused(status, "one place in z", "side effect");
+    }
+}
+
+static void an_update_with_a_side_effect_runs_where_none_meet(void **state) {
+    (void)state;
+    kiln_array *k = COUNTING(KILN_INT32, MANY);
+    for (size_t which = 0; which < COUNT(with_side_effects); which++) {
+        kiln_array *z = COUNTING(KILN_INT32, MANY);
+        assert_ok(FINISH(side_effect_kernel(which), k, z));
+        const int *values = on_host(z);
+        for (int at = 0; at < MANY; at++)
+            assert_int_equal(values[at], at + 1);
+    }
+    /* These share locks, and one that is taken is no collision. */
+    kiln_array *wide = ZEROS(KILN_COMPLEX128, MANY);
+    assert_ok(FINISH(MAP("const int *k, complex128 *z", "double c = 0; z[k[i]] = z[k[i]] + ++c", ),
+                     k, wide));
+    const double *parts = on_host(wide);
+    for (int at = 0; at < 2 * MANY; at++)
+        assert_true(parts[at] == !(at % 2));
 }
 
 static void updates_that_cannot_meet_stay_plain(void **state) {
@@ -172,9 +238,12 @@ int main(int argc, char **argv) {
         cmocka_unit_test(every_spelling_of_a_count_gives_the_loops_answer),
         cmocka_unit_test(updates_of_every_type_add_up),
         cmocka_unit_test(wide_elements_and_members_are_updated_whole),
+        cmocka_unit_test(an_element_rebuilt_from_its_members_is_an_update),
         cmocka_unit_test(a_pointer_and_after_loop_update_atomically),
         cmocka_unit_test(a_counter_hands_out_each_place_once),
         cmocka_unit_test(a_running_maximum_is_the_maximum),
+        cmocka_unit_test(an_update_with_a_side_effect_is_right_or_a_fault),
+        cmocka_unit_test(an_update_with_a_side_effect_runs_where_none_meet),
         cmocka_unit_test(updates_that_cannot_meet_stay_plain),
         cmocka_unit_test(reads_see_the_array_from_before_the_call),
         cmocka_unit_test(an_element_sees_its_own_writes_and_no_others),
