@@ -157,7 +157,7 @@ static kiln_status make_input(evaluation *run, const kl_input *input, int slot,
 static kl_origin origin_of(const evaluation *run, const kl_input *input) {
     const kl_operand_value *value = &run->values[input->node];
     if (input->role == KL_INPUT_NUMBER)
-        return (kl_origin){input->node, input, value->limit};
+        return (kl_origin){.binding = input->node, .detail = input, .limit = value->limit};
     bool has_memory = input->role == KL_INPUT_ELEMENTS || input->role == KL_INPUT_GATHERED;
     return (kl_origin){.binding = has_memory ? value->binding : KL_CONSTANT};
 }

@@ -43,8 +43,9 @@ static void add_operand(adding *work, const kl_operand *operand) {
         return;
     }
     bool reads_copy = operand->view == &operand->bound->before;
-    add_address(work, reads_copy ? work->copies[p] : origin_of(work, p).binding, operand->field,
-                kl_operand_address(operand) - (uintptr_t)operand->view->data);
+    kl_origin origin = reads_copy ? (kl_origin){.binding = work->copies[p]} : origin_of(work, p);
+    add_address(work, origin.binding, operand->field,
+                origin.offset + kl_operand_address(operand) - (uintptr_t)operand->view->data);
     if (operand->class->needs & KL_NEED_SNAPSHOT)
         add_address(work, work->copies[p], operand->snapshot_field, 0);
 }

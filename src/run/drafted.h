@@ -12,6 +12,9 @@ typedef struct kl_origin {
     /* For its kl_scalar_slot. */
     const void *detail;
     int64_t limit;
+    /* The bytes from the binding's address to the array's first element. An array that has any
+     * must not overlap an output, as a copy starts at the binding's address. */
+    uintptr_t offset;
 } kl_origin;
 
 /* `origins` has one for each of the draft's arguments, or is NULL where they are the call's own.
