@@ -15,23 +15,42 @@ FORMS = [form for form in UNARY + BINARY + TERNARY + 6 * ARITHMETIC
 NUMPY_REFUSALS = (TypeError, ValueError, OverflowError, IndexError, ZeroDivisionError)
 
 
-class Generator:
-    def __init__(self, seed, lengths):
+class Arrays:
+    """Seeded arrays, of which `odd_share` have infinities and NaNs."""
+
+    def __init__(self, seed, odd_share):
         self.rng = random.Random(seed)
         self.data = np.random.default_rng(seed)
-        self.shape = [self.rng.choice(lengths) for _ in range(self.rng.randint(1, 3))]
-        self.values = {name: self.array() for name in "xyzw"}
-        self.values["a"] = self.rng.choice(NUMBERS)
+        self.odd_share = odd_share
 
     def elements(self, dtype, shape):
         if dtype.kind in "biu":
             return self.data.integers(-9 * (dtype.kind == "i"), 2 if dtype.kind == "b" else 10,
                                       shape).astype(dtype)
         parts = self.data.normal(0, 2, (2, *shape))
-        if self.rng.random() < 0.2:
+        if self.rng.random() < self.odd_share:
             odd = self.data.choice([0, 1, np.inf, -np.inf, np.nan], parts.shape)
             parts = np.where(self.data.random(parts.shape) < 0.1, odd, parts)
         return np.array(parts[0] + 1j * parts[1] if dtype.kind == "c" else parts[0], dtype)
+
+    def laid_out(self, layout, dtype, shape):
+        if layout == "transposed":
+            return self.elements(dtype, shape[::-1]).T
+        if layout == "stepped":
+            return self.elements(dtype, [*shape[:-1], 2 * shape[-1]])[..., ::-2]
+        if layout == "padded":
+            return self.elements(dtype, [*shape[:-1], shape[-1] + 3])[..., 1:-2]
+        if layout == "misaligned":
+            return self.elements(dtype, [np.prod(shape) + 1])[1:].reshape(shape)
+        return self.elements(dtype, shape)
+
+
+class Generator(Arrays):
+    def __init__(self, seed, lengths):
+        super().__init__(seed, odd_share=0.2)
+        self.shape = [self.rng.choice(lengths) for _ in range(self.rng.randint(1, 3))]
+        self.values = {name: self.array() for name in "xyzw"}
+        self.values["a"] = self.rng.choice(NUMBERS)
 
     def array(self):
         rng = self.rng
@@ -39,11 +58,7 @@ class Generator:
         shape = self.shape[rng.choice([0, 0, 0, 1, 3]):]
         shape = [1 if rng.random() < 0.15 else length for length in shape]
         layout = rng.choice(["dense", "dense", "transposed", "stepped"]) if shape else "dense"
-        if layout == "transposed":
-            return self.elements(dtype, shape[::-1]).T
-        if layout == "stepped":
-            return self.elements(dtype, [*shape[:-1], 2 * shape[-1]])[..., ::-2]
-        return self.elements(dtype, shape)
+        return self.laid_out(layout, dtype, shape)
 
     def fold(self, operand):
         rng, ndim = self.rng, by_numpy(operand, self.values).ndim

@@ -1,4 +1,4 @@
-"""One expression, evaluated by kiln and by NumPy."""
+"""One expression or program, evaluated by kiln and by NumPy."""
 import ast
 import ctypes
 import os
@@ -30,14 +30,36 @@ def architectures():
 
 
 def to_device(host):
-    """A view keeps its strides."""
-    if host.base is None or not host.size or host.flags.c_contiguous:
-        return upload(host)
+    """A view keeps its strides and its offset."""
     base = host.base
+    if base is None or not host.size or (host.flags.c_contiguous
+                                         and host.ctypes.data == base.ctypes.data):
+        return upload(host)
     assert base.flags.c_contiguous
     offset = (host.ctypes.data - base.ctypes.data) // host.itemsize
     strides = lengths([stride // host.itemsize for stride in host.strides])[1]
     return Array("view", upload(base), *lengths(host.shape), strides, ctypes.c_int64(offset))
+
+
+def upload_as(values, name):
+    """NumPy has no bfloat16, so that is the upper half of a float32."""
+    if name != "bfloat16":
+        return upload(values.astype(name))
+    halves = (np.ascontiguousarray(values, np.float32).view(np.uint32) >> 16).astype(np.uint16)
+    return Array("from_host", queue, CODES[name], *lengths(values.shape),
+                 c_void_p(halves.ctypes.data))
+
+
+def dtype_name(array):
+    return lib.kiln_dtype_name(lib.kiln_array_dtype(array)).decode()
+
+
+def download(array):
+    """A bfloat16 array comes as float32."""
+    if dtype_name(array) != "bfloat16":
+        return array.numpy()
+    halves = Array("reinterpret", array, CODES["uint16"]).numpy()
+    return np.asarray(halves.astype(np.uint32) << 16).view(np.float32)
 
 
 def argument(value):
@@ -51,43 +73,60 @@ def argument(value):
     return Arg(COMPLEX if isinstance(value, complex) else REAL, 0, *parts)
 
 
+class Unmade(Array):
+    """The place for an array that a call makes."""
+
+    def __init__(self):
+        self.free, self._as_parameter_ = lib.kiln_array_free, c_void_p()
+
+
 class Expression:
     """Text with its arguments: NumPy's arrays and Python's numbers."""
 
     def __init__(self, text, values):
         self.free = lib.kiln_kernel_free
         self.kernel = c_void_p()
-        self.values = [to_device(value) if isinstance(value, np.ndarray) else value
-                       for value in values.values()]
         check(lib.kiln_expression(", ".join(values).encode(), text.encode(), None,
                                   byref(self.kernel)))
+        self.values = {}
+        self.give(**values)
+        arity = c_size_t()
+        check(lib.kiln_kernel_arity(queue, self.kernel, byref(arity)))
+        self.result_count = arity.value - len(values)
 
     def __del__(self):
         self.free(self.kernel)
 
-    def call(self, function, on, out, *rest):
-        args = [*map(argument, self.values), out]
+    def give(self, **values):
+        """Replaces these arguments for the calls to come."""
+        for name, value in values.items():
+            self.values[name] = to_device(value) if isinstance(value, np.ndarray) else value
+        return self
+
+    def call(self, function, on, places, *rest):
+        """A place that is None is made by the call."""
+        arrays = [place or Unmade() for place in places or [None] * self.result_count]
+        args = [*map(argument, self.values.values())]
+        args += [argument(array) if array._as_parameter_ else
+                 Arg(NEW, 0, ctypes.addressof(array._as_parameter_)) for array in arrays]
         check(function(on, self.kernel, None, c_size_t(len(args)), (Arg * len(args))(*args), *rest))
+        return arrays
+
+    def results(self, *places):
+        return self.call(lib.kiln_run, queue, places)
 
     def run(self):
-        result = Array.__new__(Array)
-        result.free, result._as_parameter_ = lib.kiln_array_free, c_void_p()
-        self.call(lib.kiln_run, queue, Arg(NEW, 0, ctypes.addressof(result._as_parameter_)))
+        result, = self.results()
         return result.numpy()
 
     def prepare(self, on):
-        unused = c_void_p()
-        self.call(lib.kiln_prepare, on, Arg(NEW, 0, ctypes.addressof(unused)))
+        self.call(lib.kiln_prepare, on, ())
 
-    def inspect(self, like=None):
-        """Compiles nothing, and is refused unless the result has the dtype and shape of `like`."""
+    def inspect(self, *like):
+        """Compiles nothing, and is refused unless the results have these dtypes and shapes."""
         source = c_void_p()
-        if like is None:
-            out = Arg(NEW, 0, ctypes.addressof(source))
-        else:
-            array = Array("empty", queue, code(like.dtype), *lengths(like.shape))
-            out = argument(array)
-        self.call(lib.kiln_inspect, queue, out, 0, byref(source))
+        places = [Array("empty", queue, code(one.dtype), *lengths(one.shape)) for one in like]
+        self.call(lib.kiln_inspect, queue, places, 0, byref(source))
         lib.kiln_code_free(source)
 
 
@@ -118,15 +157,24 @@ class Steps(ast.NodeTransformer):
     visit_Call = visit_BinOp = visit_UnaryOp = visit_Compare = visit_operation
 
 
-def by_numpy(text, values, disturb=lambda name, value: value):
+def results_by_numpy(text, values, disturb=lambda name, value: value):
     def step(name, value):
         # NumPy's float64 scalars are Python's floats too, and would turn weak.
         return disturb(name, np.asarray(value)) if hasattr(value, "dtype") else value
 
-    tree = ast.fix_missing_locations(Steps().visit(ast.parse(text, mode="eval")))
+    tree = Steps().visit(ast.parse(text))
+    tree.body[-1] = ast.Assign([ast.Name("_results", ast.Store())], tree.body[-1].value)
+    names = {**NAMES, **values, "step": step}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return np.asarray(eval(compile(tree, "text", "eval"), {**NAMES, **values, "step": step}))
+        exec(compile(ast.fix_missing_locations(tree), "text", "exec"), names)
+    results = names["_results"]
+    return [*map(np.asarray, results if isinstance(results, tuple) else [results])]
+
+
+def by_numpy(text, values):
+    result, = results_by_numpy(text, values)
+    return result
 
 
 def differences(got, wanted, ulps, slack=0):
@@ -140,8 +188,12 @@ def differences(got, wanted, ulps, slack=0):
     return ~(same | (np.isfinite(wanted) & (abs(got - wide) <= room)))
 
 
+def assert_results(text, arrays, results, ulps=0):
+    for array, wanted in zip(arrays, results, strict=True):
+        got = array.numpy()
+        assert ((got.dtype, got.shape) == (wanted.dtype, wanted.shape)
+                and not differences(got, wanted, ulps).any()), f"{text} is {got!r}, not {wanted!r}"
+
+
 def assert_like_numpy(text, ulps=0, **values):
-    got, wanted = Expression(text, values).run(), by_numpy(text, values)
-    message = f"{text} is {got!r}, not {wanted!r}"
-    assert (got.dtype, got.shape) == (wanted.dtype, wanted.shape), message
-    assert not differences(got, wanted, ulps).any(), message
+    assert_results(text, Expression(text, values).results(), results_by_numpy(text, values), ulps)

@@ -17,7 +17,7 @@ def disagreement(text, values):
     except (TypeError, OverflowError, ValueError, ZeroDivisionError):
         wanted = None
     try:
-        Expression(text, values).inspect(wanted)
+        Expression(text, values).inspect(*([] if wanted is None else [wanted]))
     except Error as error:
         return None if wanted is None and error.status == ARGUMENT_ERROR else str(error)
     return "NumPy refuses it" if wanted is None else None
