@@ -9,8 +9,8 @@ if nvcc.found()
       required: get_option('bench'))]
 
   units = {
-    'both': ['cub_reduce', 'cub_scan', 'cub_transform', 'device', 'race', 'reference', 'stopwatch',
-             'throughput', 'workloads'],
+    'both': ['cub_reduce', 'cub_scan', 'cub_transform', 'device', 'empty_kernel', 'race',
+             'reference', 'stopwatch', 'throughput', 'workloads'],
     'program': ['first_call', 'latency', 'main'],
     'harness': ['harness']}
   objects = {}

@@ -1,5 +1,6 @@
 // The inputs, checks and stopwatch of kiln-bench-gpu, for contestants that are called from Python.
 // workers/harness.py is the other side. Each function returns null, or the reason why it failed.
+#include "empty_kernel.h"
 #include "sections.h"
 #include "stopwatch.h"
 
@@ -68,6 +69,10 @@ const char *bench_start() {
 
 const char *bench_stop(double *microseconds) {
     return attempt([&] { *microseconds = stopwatch->stop(); });
+}
+
+const char *bench_compile_empty_kernel(double *microseconds) {
+    return attempt([&] { *microseconds = compile_empty_kernel(); });
 }
 
 const char *bench_wait() {

@@ -41,6 +41,12 @@ class Harness:
         self._call("stop", byref(microseconds))
         return microseconds.value / calls
 
+    def compile_empty_kernel(self) -> float:
+        """Microseconds."""
+        microseconds = c_double()
+        self._call("compile_empty_kernel", byref(microseconds))
+        return microseconds.value
+
     def _call(self, name: str, *arguments: object) -> None:
         function = getattr(self._library, "bench_" + name)
         function.restype = c_char_p
