@@ -36,6 +36,9 @@ static const recipe recipes[] = {
     {"cumsum", "int *x", .type = "int", .map = "x[i]", .scan = "a + b", .neutral = "0"},
     {"axpy_expression", "a, x, y", .expression = "a*x + y"},
     {"vdot_expression", "a, b", .expression = "sum(a * conj(b))"},
+    {"softmax", "x",
+     .expression = "exp(x - max(x, axis=1, keepdims=true)) / "
+                   "sum(exp(x - max(x, axis=1, keepdims=true)), axis=1, keepdims=true)"},
 };
 
 static kiln_status make(const recipe *r, kiln_kernel **kernel) {

@@ -32,6 +32,9 @@ def parse_arguments() -> argparse.Namespace:
                         help="of throughput and first-call; default all")
     parser.add_argument("--cliffs", nargs="+", default=[], metavar="PREFIX",
                         help="the cliffs whose names start so; default all")
+    parser.add_argument("--jobs", nargs="+", default=[], metavar="PREFIX",
+                        help="the whole jobs whose names start so, such as softmax-f32 or "
+                        "first-call; default all, but no first calls without the peer torch")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS,
                         help="default all; with none, CUB is the only peer")
     parser.add_argument("--redraw", type=Path, metavar="JSON",
@@ -78,8 +81,8 @@ def measure(options: argparse.Namespace) -> Results:
     results = Results({"sections": ", ".join(sections)})
     with (options.output / "log.txt").open("w", encoding="utf-8") as log:
         recorder = Recorder(results, log, lambda: write_json(results, options.output))
-        plan = Plan(built, options.sizes, options.workloads, options.cliffs, options.peers,
-                    recorder)
+        plan = Plan(built, options.sizes, options.workloads, options.cliffs, options.jobs,
+                    options.peers, recorder)
         for section in sections:
             start = time.monotonic()
             SECTIONS[section](plan)

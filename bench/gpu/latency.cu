@@ -1,6 +1,7 @@
 // Wall-clock time of calls too small to keep the device busy.
 #include "cub_peers.h"
 #include "race.h"
+#include "reference.h"
 #include "sections.h"
 
 #include <cuda.h>
@@ -8,6 +9,7 @@
 namespace {
 
 constexpr int elements = 1024;
+constexpr int softmax_width = 128;
 constexpr int rounds = 11;
 constexpr int calls = 1000;
 
@@ -68,6 +70,11 @@ Array borrow_floats(const Queue &queue, void *data) {
     return {array, kiln_array_free};
 }
 
+Call softmax_call(const Queue &queue, const Operands &at) {
+    const std::vector<int64_t> shape{at.n / softmax_width, softmax_width};
+    return Call(queue.get()).array(KILN_FLOAT32, at.x, shape).array(KILN_FLOAT32, at.z, shape);
+}
+
 void measure_launch(const Device &device, const Queue &queue, bool peers) {
     const Workload &axpy = *find_workload("axpy");
     const std::vector<Operands> sets = axpy.prepare(device, elements, 2);
@@ -110,6 +117,14 @@ void measure_launch(const Device &device, const Queue &queue, bool peers) {
     const Call on_rows[] = {rows.call(queue, sets[0]), rows.call(queue, sets[1])};
     auto sum_rows = [&] { on_rows[turn++ % 2].run(sum); };
 
+    const Kernel softmax = make_kernel("softmax");
+    const Call on_logits[] = {softmax_call(queue, sets[0]), softmax_call(queue, sets[1])};
+    auto softmax_rows = [&] { on_logits[turn++ % 2].run(softmax); };
+    auto check_softmax = [&] {
+        if (!softmax_is_right(device, at, softmax_width))
+            throw std::runtime_error("the result is wrong");
+    };
+
     float factor = axpy_factor;
     void *parameters[] = {&factor, &at.x, &at.y, &at.z};
     auto bare = [&, launch = DRIVER(cuLaunchKernel), function = bare_function<false>()] {
@@ -132,7 +147,8 @@ void measure_launch(const Device &device, const Queue &queue, bool peers) {
         contestant("kiln-span", device, axpy, at, on_spans, check),
         contestant("kiln-new", device, axpy, at, into_new, check_new),
         contestant("kiln-lengths", device, axpy, at, on_new_lengths, check),
-        contestant("kiln-rows", device, rows, at, sum_rows, [&] { rows.check(device, at); })};
+        contestant("kiln-rows", device, rows, at, sum_rows, [&] { rows.check(device, at); }),
+        contestant("kiln-softmax", device, axpy, at, softmax_rows, check_softmax)};
     if (peers)
         all.push_back(contestant("driver", device, axpy, at, bare, check));
     if (peers && has_dependent_launch())

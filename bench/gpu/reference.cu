@@ -216,3 +216,14 @@ bool cumsum_is_right(const Device &device, const Operands &at) {
     return 0 == total(device, at.n,
                       [=] __device__(int64_t k) { return z[k] != (k ? z[k - 1] : 0) + x[k]; });
 }
+
+bool softmax_is_right(const Device &device, const Operands &at, int64_t width) {
+    auto *x = (float *)at.x, *z = (float *)at.z;
+    return 0 == total(device, at.n, [=] __device__(int64_t k) {
+               double sum = 0;
+               for (int64_t j = 0; j < width; j++)
+                   sum += exp(double(x[k / width * width + j]));
+               double wanted = exp(double(x[k])) / sum;
+               return differs(z[k], wanted, sum_tolerance * wanted);
+           });
+}

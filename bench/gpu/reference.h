@@ -30,3 +30,4 @@ bool rows256_is_right(const Device &device, const Operands &at);
 bool rows4_is_right(const Device &device, const Operands &at);
 bool cols_is_right(const Device &device, const Operands &at);
 bool cumsum_is_right(const Device &device, const Operands &at);
+bool softmax_is_right(const Device &device, const Operands &at, int64_t width);

@@ -10,7 +10,7 @@ int64_t batch_calls(int64_t n);
 void measure_throughput(const Device &device, const Workload &workload, int64_t n, bool peers);
 // Counts 1 if the checks on subscripts change the workload's PTX.
 void compare_code(const Device &device, const Workload &workload, int64_t n);
-// A launch, and a sum to a host scalar, on 1024 elements.
+// A launch, a softmax, and a sum to a host scalar, on 1024 elements.
 void measure_latency(const Device &device, bool peers);
 // From the strings to the first result, with nothing cached and the compiler loaded.
 void measure_cold(const Device &device, const Workload &workload, int64_t n, bool peers);

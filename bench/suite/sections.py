@@ -22,6 +22,7 @@ class Plan:
     sizes: list[int]  # exponents of two
     workloads: list[str]  # none means all
     cliffs: list[str]
+    jobs: list[str]
     peers: list[str]
     recorder: Recorder
 
@@ -84,8 +85,13 @@ def first_call(plan: Plan) -> None:
 
 def cliffs(plan: Plan) -> None:
     if plan.has("torch", "cliffs"):
-        only = ["--only", *plan.cliffs] if plan.cliffs else []
-        plan.recorder.run(Program("cliffs", "kiln", plan.worker("cliffs", *only)))
+        plan.recorder.run(Program("cliffs", "kiln", plan.worker("cliffs", "--only", *plan.cliffs)))
+
+
+def jobs(plan: Plan) -> None:
+    if plan.has("torch", "jobs"):
+        peer = ["--pytorch"] if "torch" in plan.peers else []
+        plan.recorder.run(Program("jobs", "kiln", plan.worker("jobs", *peer, "--only", *plan.jobs)))
 
 
 def checks(plan: Plan) -> None:
@@ -102,4 +108,4 @@ def cpu(plan: Plan) -> None:
 
 SECTIONS: dict[str, Callable[[Plan], None]] = {
     "throughput": throughput, "latency": latency, "first-call": first_call, "cliffs": cliffs,
-    "checks": checks, "cpu": cpu}
+    "jobs": jobs, "checks": checks, "cpu": cpu}

@@ -19,7 +19,7 @@ SECTIONS = {
         "Wall-clock time of one call among 1000, host code included: C for kiln (with its argument "
         "checks), CUB and the driver, Python for the others. kiln takes turns on two sets of "
         "arrays; `kiln-new` makes and frees its result, and `kiln-lengths` has to plan each call. "
-        "`driver-dependent` is a bare dependent launch."),
+        "`kiln-softmax` has 8 rows of 128. `driver-dependent` is a bare dependent launch."),
     "cold": (
         "First call with nothing cached, microseconds",
         "Wall-clock time from the strings to the finished result, with the compiler loaded. "
@@ -45,8 +45,25 @@ SECTIONS = {
         "No cliffs, GB/s",
         "Device time alone, as for throughput, beside PyTorch's eager kernels. Each case is then "
         "run on five other lengths, and the kernels that those need are counted."),
+    "jobs": (
+        "Whole jobs, GB/s",
+        "Device time alone, as for throughput. kiln runs one expression, and PyTorch its own "
+        "function, eager and through `torch.compile(dynamic=False)`. A name ends in the length of "
+        "a row. The memory is the most that a call takes from kiln's pool."),
+    "widths": (
+        "Whole jobs on rows of every length, GB/s",
+        "The same, beside a copy alone. All but `softmax-f32` read 16-bit floats and compute in "
+        "float32."),
+    "job-cold": (
+        "First call of a whole job with nothing cached, microseconds",
+        "Wall-clock time from the text to the finished result, with the compilers loaded. `nvrtc` "
+        "only compiles an empty kernel. `torch-compile` is timed once."),
 }
-RATES = ("throughput", "cpu", "checks", "cpu-checks", "cliffs")
+RATES = ("throughput", "cpu", "checks", "cpu-checks", "cliffs", "jobs", "widths")
+# The tables that also show each job's launches and memory.
+WITH_COSTS = ("jobs", "widths")
+
+Cells = dict[tuple[Case, str], str]  # by row and by the heading of the column
 
 
 def grid(rows: list[list[str]], left: tuple[int, ...] = (0,)) -> str:
@@ -75,28 +92,37 @@ def outcome(met: bool) -> str:
     return "met" if met else "short"
 
 
-def detail(cases: dict[Case, Field], verdicts: list[Verdict]) -> str:
+def remarks(cases: dict[Case, Field], verdicts: list[Verdict]) -> Cells:
+    """What follows the contestants' figures in a row."""
+    cells = {(verdict.case, f"over {verdict.target.label}"):
+             f"{ratio_text(verdict)} {outcome(verdict.met())}" for verdict in verdicts}
+    cells |= {(case, "launches"): f"{field['kiln'].value:.0f}"
+              for case, field in cases.items() if case.section == "job-launches"}
+    return cells | {(case._replace(section=section), heading): text
+                    for (case, heading), text in cells.items() for section in WITH_COSTS
+                    if case.section in ("job-memory", "job-launches")}
+
+
+def detail(cases: dict[Case, Field], cells: Cells) -> str:
     contestants = sorted({name for field in cases.values() for name in field},
                          key=lambda name: (not name.startswith("kiln"), name == "copy", name))
-    cells = {(verdict.case, verdict.target.label): f"{ratio_text(verdict)} {outcome(verdict.met())}"
-             for verdict in verdicts if verdict.case in cases}
-    labels = list(dict.fromkeys(label for _, label in cells))
+    labels = list(dict.fromkeys(label for case, label in cells if case in cases))
     heading = f"{size_name(next(iter(cases)).elements)} elements"
-    return grid([[heading, *contestants, *(f"over {label}" for label in labels)],
+    return grid([[heading, *contestants, *labels],
                  *([case.workload, *(figure(field.get(name)) for name in contestants),
                     *(cells.get((case, label), "") for label in labels)]
                    for case, field in cases.items())])
 
 
 def details(cases: dict[Case, Field], verdicts: list[Verdict]) -> list[str]:
-    blocks = []
+    blocks, cells = [], remarks(cases, verdicts)
     for section, (title, includes) in SECTIONS.items():
         sizes = sorted({case.elements for case in cases if case.section == section and
                         case.elements})
         if sizes:
             blocks += [f"## {title}", textwrap.fill(includes, 100)]
         blocks += [detail({case: field for case, field in cases.items()
-                           if (case.section, case.elements) == (section, size)}, verdicts)
+                           if (case.section, case.elements) == (section, size)}, cells)
                    for size in sizes]
     return blocks
 

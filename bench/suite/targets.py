@@ -1,4 +1,5 @@
 """What kiln aims for, and whether a run got there."""
+import math
 import statistics
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -77,17 +78,37 @@ def full_size(*workloads: str) -> Callable[[Case], bool]:
     return lambda case: case.elements == FULL_SIZE and (not workloads or case.workload in workloads)
 
 
+def is_float32_softmax(case: Case) -> bool:
+    return case.workload.startswith("softmax-f32")
+
+
+def other_rows(least: int, most: float) -> Callable[[Case], bool]:
+    """A case's name ends in the length of its rows."""
+    return lambda case: (not is_float32_softmax(case) and
+                         least <= int(case.workload.rpartition("-")[2]) <= most)
+
+
 BEST_PEER = Target("2^28 elements: speed over the best peer's", "best peer", "throughput",
                    speed_over_best_peer, 0.98, applies=full_size())
 MEAN = Target("2^28 elements: the geometric mean of those", "", "", speed_over_best_peer, 1)
+
+FEW_ROWS = "softmax-8x131072"
+JOBS_BEST_PEER = Target("jobs: speed over the best peer's", "best peer", "jobs",
+                        speed_over_best_peer, 0.95, applies=lambda case: case.workload != FEW_ROWS)
+JOBS_MEAN = Target("jobs: the geometric mean of those", "", "", speed_over_best_peer, 1.1)
+# The bound is under 1 since a temporary of exactly the input's size must be short.
+JOBS_MEMORY = Target("jobs: all temporaries over the input", "input, memory", "job-memory",
+                     quotient("kiln", "input"), 0.99, True)
 
 SMALL_CALLS = [("other arrays each time", "driver", "kiln", 1.0),
                ("an expression", "driver, expr", "kiln-expr", 1.05),
                ("row sums", "driver, rows", "kiln-rows", 1.05),
                ("other spans each time", "driver, span", "kiln-span", 1.1),
                ("KILN_NEW and its free", "driver, new", "kiln-new", 1.2),
+               ("softmax of 8 x 128", "driver, softmax", "kiln-softmax", 1.2),
                ("a new length each time", "driver, lengths", "kiln-lengths", 1.4)]
 
+OVER_A_COPY = quotient("copy", "kiln")
 OVER_UNCHECKED = quotient("kiln-unchecked", "kiln")
 
 
@@ -98,9 +119,8 @@ def targets(results: Results) -> list[Target]:
         MEAN,
         Target("maxu8, cumsum: speed over CUB's", "CUB", "throughput", quotient("cub", "kiln"), 1.1,
                applies=full_size("maxu8", "cumsum")),
-        Target("bias, row and column sums: speed over a copy's", "copy", "throughput",
-               quotient("copy", "kiln"), 0.95,
-               applies=full_size("bias", "rows256", "rows4", "cols")),
+        Target("bias, row and column sums: speed over a copy's", "copy", "throughput", OVER_A_COPY,
+               0.95, applies=full_size("bias", "rows256", "rows4", "cols")),
         Target("expressions: speed over the strings'", "strings", "throughput",
                quotient("kiln", "kiln-expr"), 0.98, applies=full_size("axpy", "vdot"),
                subject="kiln-expr"),
@@ -131,9 +151,21 @@ def targets(results: Results) -> list[Target]:
                OVER_UNCHECKED, 0.8, applies=among("filter")),
         Target("cliffs: speed over PyTorch eager's", "PyTorch", "cliffs", quotient("torch", "kiln"),
                0.9),
-        Target("cliffs, dense: speed over a copy's", "copy", "cliffs", quotient("copy", "kiln"),
-               0.7),
+        Target("cliffs, dense: speed over a copy's", "copy", "cliffs", OVER_A_COPY, 0.7),
         Target("cliffs: compiles for new lengths", "compiles", "compiles", kiln_count, 0, True),
+        JOBS_BEST_PEER,
+        JOBS_MEAN,
+        Target("jobs, float32 softmax: speed over a copy's", "copy", "widths", OVER_A_COPY, 0.9,
+               applies=is_float32_softmax),
+        Target("jobs, 16-bit rows up to 16384: the same", "copy", "widths", OVER_A_COPY, 0.9,
+               applies=other_rows(1, 16384)),
+        Target("jobs, longer 16-bit rows: the same", "copy", "widths", OVER_A_COPY, 0.8,
+               applies=other_rows(16385, math.inf)),
+        Target("jobs, softmax of 8 long rows: speed over PyTorch's", "best peer", "jobs",
+               speed_over_best_peer, 1, applies=among(FEW_ROWS)),
+        Target("jobs, cold first call: time over an empty kernel's", "NVRTC", "job-cold",
+               quotient("kiln", "nvrtc"), 8, True),
+        JOBS_MEMORY,
     ]
 
 
@@ -151,16 +183,18 @@ def verdicts_on(target: Target, cases: dict[Case, Field]) -> list[Verdict]:
     return verdicts
 
 
-def mean_of(verdicts: list[Verdict]) -> list[Verdict]:
+def mean_of(target: Target, verdicts: list[Verdict]) -> list[Verdict]:
     ratios = [verdict.ratio for verdict in verdicts if verdict.ratio]
-    case = Case("mean", f"{len(verdicts)} workloads", FULL_SIZE)
+    elements = max((verdict.case.elements for verdict in verdicts), default=0)
+    case = Case("mean", f"{len(verdicts)} workloads", elements)
     mean = statistics.geometric_mean(ratios) if ratios and len(ratios) == len(verdicts) else None
-    return [Verdict(MEAN, case, mean)] if verdicts else []
+    return [Verdict(target, case, mean)] if verdicts else []
 
 
 def judge(results: Results) -> dict[Target, list[Verdict]]:
     """A target that the run did not measure has no verdicts."""
     cases = results.cases()
     judged = {target: verdicts_on(target, cases) for target in targets(results)}
-    judged[MEAN] = mean_of(judged[BEST_PEER])
+    judged[MEAN] = mean_of(MEAN, judged[BEST_PEER])
+    judged[JOBS_MEAN] = mean_of(JOBS_MEAN, judged[JOBS_BEST_PEER])
     return judged

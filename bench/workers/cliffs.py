@@ -1,34 +1,25 @@
 """Runs the awkward cases beside PyTorch's eager kernels and a device copy."""
-import argparse
 import contextlib
 import math
 from collections.abc import Callable
 from ctypes import c_void_p
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import torch
 
 from .cliff_cases import CASES, Job, Tensor, array
 from .harness import Harness
-from .kiln import Queue, View
+from .kiln import Queue, view_of
 from .race import Contestant, Stopwatch, race
 from .report import Subject, note
+from .selection import case_parser, chosen
 
 BATCH = 8
 # The other lengths that a case is tried on, as fractions of the timed one.
 OTHER_LENGTHS = (0.9, 0.71, 0.5, 0.13, 0.017)
 # Relative. A sum's is wide enough for floats that are added one after another.
 TOLERANCES = {"elementwise": 1e-6, "reduction": 1e-4, "scan": 1e-4}
-
-
-def view_of(tensor: Tensor, reverse: bool = False) -> View:
-    address, strides = tensor.data_ptr(), list(tensor.stride())
-    if reverse:
-        address += (tensor.shape[-1] - 1) * strides[-1] * tensor.element_size()
-        strides[-1] *= -1
-    return View(str(tensor.dtype).removeprefix("torch."), address, tensor.shape, strides)
 
 
 def bind(queue: Queue, kernel: c_void_p,
@@ -84,14 +75,8 @@ def measure(queue: Queue, stopwatch: Stopwatch, name: str, elements: int) -> Non
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", type=Path)
-    parser.add_argument("--after", help="leave out the cases up to this one")
-    parser.add_argument("--only", nargs="+", default=[""], help="the starts of cases' names")
-    parser.add_argument("--elements", type=int, default=1 << 26)
-    options = parser.parse_args()
-    names = list(CASES)
-    names = names[names.index(options.after) + 1:] if options.after else names
+    options = case_parser(__doc__, 1 << 26).parse_args()
+    names = chosen(list(CASES), options)
 
     torch.set_default_device("cuda")
     torch.manual_seed(0)
@@ -101,12 +86,11 @@ def main() -> None:
     note("card", torch.cuda.get_device_name())
     note("torch", torch.__version__)
     for name in names:
-        if name.startswith(tuple(options.only)):
-            note("case", name)
-            with (Subject("cliffs", name, options.elements).attempt("kiln"),
-                  contextlib.closing(Queue(options.build, stream.cuda_stream)) as queue):
-                measure(queue, harness, name, options.elements)
-            harness.wait()
+        note("case", name)
+        with (Subject("cliffs", name, options.elements).attempt("kiln"),
+              contextlib.closing(Queue(options.build, stream.cuda_stream)) as queue):
+            measure(queue, harness, name, options.elements)
+        harness.wait()
     note("finished", "yes")
 
 

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from ctypes import byref, c_char_p, c_double, c_int64, c_size_t, c_uint32, c_uint64, c_void_p
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 ARG_ARRAY = 1
 ARG_REAL = 5
 UNCHECKED = 4
+NO_DISK_CACHE = 2
 
 
 class Value(ctypes.Union):
@@ -31,6 +33,11 @@ class KernelOptions(ctypes.Structure):
                 *((name, c_char_p) for name in ("loop_prep", "after_loop", "outputs", "post"))]
 
 
+class QueueOptions(ctypes.Structure):
+    _fields_ = [("size", c_size_t), ("flags", c_uint32), ("threads", c_uint32),
+                *((name, c_void_p) for name in ("cache_dir", "context", "log", "log_data"))]
+
+
 class Counters(ctypes.Structure):
     _fields_ = [(name, c_uint64) for name in ("size", "launches", "memory_hits", "disk_hits",
                                               "compiles", "compile_nanoseconds", "scratch_bytes")]
@@ -44,14 +51,24 @@ class View:
     strides: Sequence[int]  # in elements
 
 
+def view_of(tensor: Any, reverse: bool = False) -> View:
+    """Of a PyTorch tensor."""
+    address, strides = tensor.data_ptr(), list(tensor.stride())
+    if reverse:
+        address += (tensor.shape[-1] - 1) * strides[-1] * tensor.element_size()
+        strides[-1] *= -1
+    return View(str(tensor.dtype).removeprefix("torch."), address, tensor.shape, strides)
+
+
 class Queue:
     """Wraps a CUDA stream; with none, opens the CPU."""
 
-    def __init__(self, build: Path, stream: int | None = None) -> None:
+    def __init__(self, build: Path, stream: int | None = None, flags: int = 0) -> None:
         self._library = ctypes.CDLL(str(build / "libkiln.so"))
         self._library.kiln_error.restype = ctypes.c_char_p
-        self._queue = (self._make("queue_open", b"cpu", None) if stream is None else
-                       self._make("queue_wrap", c_void_p(stream), None))
+        options = byref(QueueOptions(size=ctypes.sizeof(QueueOptions), flags=flags))
+        self._queue = (self._make("queue_open", b"cpu", options) if stream is None else
+                       self._make("queue_wrap", c_void_p(stream), options))
 
     def close(self) -> None:
         self._library.kiln_queue_close(self._queue)
@@ -65,8 +82,18 @@ class Queue:
         return counters
 
     @contextlib.contextmanager
+    def allocation(self) -> Iterator[int]:
+        """Gives the address of a small array that kiln allocated."""
+        array = self._make("array_empty", self._queue, self._dtype("uint8"), 1, byref(c_int64(256)))
+        self._library.kiln_array_data.restype = c_void_p
+        try:
+            yield self._library.kiln_array_data(array)
+        finally:
+            self._library.kiln_array_free(array)
+
+    @contextlib.contextmanager
     def kernel(self, kind: str, *strings: str, **parts: str) -> Iterator[c_void_p]:
-        """`kind` is "elementwise", "reduction" or "scan"."""
+        """`kind` is "elementwise", "reduction", "scan" or "expression"."""
         options = KernelOptions(size=ctypes.sizeof(KernelOptions),
                                 **{name: text.encode() for name, text in parts.items()})
         kernel = self._make(kind, *(text.encode() for text in strings), byref(options))

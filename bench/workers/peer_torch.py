@@ -1,4 +1,8 @@
 """The workloads in PyTorch: eager, through torch.compile, and from strings by its jiterator."""
+import importlib
+from collections.abc import Callable
+from types import ModuleType
+
 import torch
 import torch._inductor.config
 from torch.cuda.jiterator import _create_jit_fn
@@ -65,14 +69,19 @@ class Peer:
         return scalar.item()
 
 
-def compiled(formula: Way) -> Way:
-    """Specialised to the shapes of its first call, and made only then."""
-    made: list[Way] = []
+def compiler_caches() -> ModuleType:
+    """The import takes seconds, which a run that compiles nothing is spared."""
+    return importlib.import_module("torch._inductor.utils")
 
-    def way(x: Array, y: Array, z: Array) -> Array:
+
+def compiled(formula: Callable[..., Array]) -> Callable[..., Array]:
+    """Specialised to the shapes of its first call, and made only then."""
+    made: list[Callable[..., Array]] = []
+
+    def way(*arrays: Array) -> Array:
         if not made:
             torch.compiler.reset()  # a function is only compiled for so many shapes
             made.append(torch.compile(formula, dynamic=False, fullgraph=True))
-        return made[0](x, y, z)
+        return made[0](*arrays)
 
     return way

@@ -8,26 +8,12 @@ from pathlib import Path
 
 from .harness import Harness, Prepared
 from .operands import WORKLOADS, Array, Peer, Way, operands
-from .race import Contestant, race
+from .race import Contestant, in_turns, race
 from .report import Subject, note
 
 LATENCY_ELEMENTS = 1024
 LATENCY_CALLS = 1000
 START_ELEMENTS = 1 << 20
-
-
-class Turns:
-    """Calls a way on each set of operands in turn. New outputs are kept until their set comes round
-    again: an allocator would otherwise hand back one block, which would never leave the cache."""
-
-    def __init__(self, way: Way, sets: list[list[Array]]) -> None:
-        self.way, self.sets = way, sets
-        self.outputs: list[Array] = [None] * len(sets)
-        self.turn = 0
-
-    def step(self) -> None:
-        self.outputs[self.turn] = self.way(*self.sets[self.turn])
-        self.turn = (self.turn + 1) % len(self.sets)
 
 
 @dataclass
@@ -60,14 +46,7 @@ class Trial:
         self.harness.check()
 
     def contestant(self, name: str, way: Way, sets: list[list[Array]]) -> Contestant:
-        turns = Turns(way, sets)
-
-        def qualify() -> None:
-            self.check(way, *sets[0])
-            for _ in range(len(sets) + 1):
-                turns.step()
-
-        return Contestant(name, turns.step, qualify)
+        return in_turns(name, way, sets, lambda: self.check(way, *sets[0]))
 
     def throughput(self, workload: str, elements: int) -> None:
         at = self.harness.prepare(workload, elements)

@@ -1,7 +1,7 @@
 """Times contestants in turn, round after round, as gpu/race.cu does."""
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from .report import Subject
 
@@ -21,6 +21,32 @@ class Contestant:
     name: str
     step: Callable[[], object]
     qualify: Callable[[], object]  # runs it, and raises if the result is wrong
+
+
+class Turns:
+    """Calls a way on each set of operands in turn. New outputs are kept until their set comes round
+    again: an allocator would otherwise hand back one block, which would never leave the cache."""
+
+    def __init__(self, way: Callable[..., Any], sets: list[list[Any]]) -> None:
+        self.way, self.sets = way, sets
+        self.outputs: list[Any] = [None] * len(sets)
+        self.turn = 0
+
+    def step(self) -> None:
+        self.outputs[self.turn] = self.way(*self.sets[self.turn])
+        self.turn = (self.turn + 1) % len(self.sets)
+
+
+def in_turns(name: str, way: Callable[..., Any], sets: list[list[Any]],
+             check: Callable[[], object]) -> Contestant:
+    turns = Turns(way, sets)
+
+    def qualify() -> None:
+        check()
+        for _ in range(len(sets) + 1):
+            turns.step()
+
+    return Contestant(name, turns.step, qualify)
 
 
 def race(subject: Subject, contestants: list[Contestant], stopwatch: Stopwatch, batch: int) -> None:

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 RUN = sys.argv.pop(1)
 FULL = 1 << 28
+JOB = 1 << 27
 
 
 def case(section, workload, elements, **values):
@@ -26,7 +27,7 @@ FIGURES = [
     *case("throughput", "eq", 4096, kiln=100, cub=97),
     *case("throughput", "sum", 0, cupy="the program ended"),
     *case("latency", "launch", 1024, kiln=4, driver=4, kiln_expr=4, kiln_rows=4, kiln_span=5,
-          kiln_new=4, kiln_lengths=4),
+          kiln_new=4, kiln_lengths=4, kiln_softmax=4),
     *case("start-warm", "axpy", 1024, cupy=100),
     *(case("start-warm", "axpy", 1024, kiln=value)[0] for value in (900, 5, 4)),
     *case("scratch", "sum", FULL, kiln=1 << 21, input=400 << 20),
@@ -35,6 +36,21 @@ FIGURES = [
     *case("cliffs", "steep", 1000, kiln=100, torch=50),
     *case("cliffs", "broken", 1000, kiln="the result is wrong", torch=50),
     *case("compiles", "steep", 1000, kiln=2),
+]
+
+JOBS = [
+    *case("jobs", "softmax-f32-10", JOB, kiln=100, torch=400, torch_compile=160, copy=95),
+    *case("jobs", "max-minus-min", JOB, kiln=100, torch=90, torch_compile="no compiler", copy=80),
+    *case("jobs", "softmax-8x131072", 1 << 20, kiln=100, torch=99, copy=10),
+    *case("widths", "softmax-f32-10", JOB, kiln=100, copy=95),
+    *case("widths", "softmax-f32-262144", JOB, kiln=100, copy=85),
+    *case("widths", "quantize-16384", JOB, kiln=100, copy=85),
+    *case("widths", "softmax-bf16-50257", JOB, kiln=100, copy=85),
+    *case("widths", "layernorm-768", JOB, kiln="result 0 is wrong", copy=85),
+    *case("job-memory", "softmax-f32-10", JOB, kiln=200, input=1000),
+    *case("job-memory", "max-minus-min", JOB, kiln=1000, input=1000),
+    *case("job-launches", "softmax-f32-10", JOB, kiln=3),
+    *case("job-cold", "softmax-f32-10", JOB, kiln=360, nvrtc=40, torch_compile=2000),
 ]
 
 # Faults in its second workload, unless it is told to start after that.
@@ -62,10 +78,10 @@ class Report(unittest.TestCase):
     def read(self, name):
         return (self.folder / name).read_text(encoding="utf-8")
 
-    def redraw(self, architecture="90"):
+    def redraw(self, architecture="90", figures=FIGURES):
         source = self.folder / "figures.json"
         source.write_text(json.dumps({"notes": {"card": "A <&> B", "architecture": architecture},
-                                      "measurements": FIGURES}))
+                                      "measurements": figures}))
         done = self.run_benchmark("--redraw", source)
         self.assertEqual((done.returncode, done.stderr), (0, ""))
         return [(one["section"], one["workload"], one["aim"], one["ratio"], one["met"])
@@ -79,7 +95,7 @@ class Report(unittest.TestCase):
             ("throughput", "maxu8", ">= 1.1", 0.8, False),
             ("throughput", "eq", ">= 0.97", 0.97, True),
             *(("latency", "launch", f"<= {bound}", 1.0, True)
-              for bound in (1, 1.05, 1.05, 1.2, 1.4)),
+              for bound in (1, 1.05, 1.05, 1.2, 1.2, 1.4)),
             ("latency", "launch", "<= 1.1", 1.25, False),
             ("start-warm", "axpy", "<= 0.1", 0.05, True),
             ("scratch", "sum", "<= 1", 0.5, True),
@@ -103,6 +119,39 @@ class Report(unittest.TestCase):
         worst = table.partition("The worst cliffs")[2]
         self.assertLess(worst.index("broken"), worst.index("steep"))
         self.assertLess(worst.index("steep"), worst.index("gentle"))
+
+    def test_verdicts_on_jobs(self):
+        self.assertCountEqual(self.redraw(figures=JOBS), [
+            ("jobs", "softmax-f32-10", ">= 0.95", 1.6, True),
+            ("jobs", "max-minus-min", ">= 0.95", 0.9, False),
+            ("mean", "2 workloads", ">= 1.1", 1.2, True),
+            ("jobs", "softmax-8x131072", ">= 1", 0.99, False),
+            ("widths", "softmax-f32-10", ">= 0.9", 0.95, True),
+            ("widths", "softmax-f32-262144", ">= 0.9", 0.85, False),
+            ("widths", "quantize-16384", ">= 0.9", 0.85, False),
+            ("widths", "softmax-bf16-50257", ">= 0.8", 0.85, True),
+            ("widths", "layernorm-768", ">= 0.9", None, False),
+            ("job-memory", "softmax-f32-10", "<= 0.99", 0.2, True),
+            ("job-memory", "max-minus-min", "<= 0.99", 1.0, False),
+            ("job-cold", "softmax-f32-10", "<= 8", 9.0, False)])
+
+    def test_jobs_without_peers_are_not_judged_against_them(self):
+        self.assertEqual(self.redraw(figures=case("jobs", "var-1024", JOB, kiln=100, copy=95)), [])
+
+    def test_a_failed_job_fails_the_mean(self):
+        failed = case("jobs", "var-1024", JOB, kiln="result 0 is wrong", torch=100)
+        self.assertIn(("mean", "3 workloads", ">= 1.1", None, False),
+                      self.redraw(figures=JOBS + failed))
+
+    def test_tables_of_jobs_show_launches_and_memory(self):
+        self.redraw(figures=JOBS)
+        table = " ".join(self.read("results.md").split())
+        for row in ("| copy | over best peer | over input, memory | launches |",
+                    "| softmax-f32-10 | 4000 | 1000 | 2500 | 4211 | 1.600 met | 0.200 met | 3 |",
+                    "| softmax-f32-10 | 4000 | 4211 | 0.950 met | 0.200 met | 3 |",
+                    "| softmax-f32-10 | 360 | 40.0 | 2000 | 9.000 short |",
+                    "| >= 1.1 | 1.200 | 2 workloads, 2^27 | 1 of 1 | met |"):
+            self.assertIn(row, table)
 
     def test_chart_shows_each_library_at_its_best(self):
         self.redraw()
