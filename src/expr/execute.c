@@ -7,12 +7,19 @@
 #include <stdlib.h>
 
 static kiln_status refuse_count(const kl_tree *tree, size_t given) {
-    kl_text names = {0};
-    for (int k = 0; k < tree->name_count; k++)
-        kl_text_printf(&names, "%s, ", tree->names[k]);
-    kl_set_error("wrong argument count: wanted %d (%sout), given %zu", tree->name_count + 1,
-                 names.data ? names.data : "", given);
-    kl_text_free(&names);
+    kl_text text = {0};
+    size_t wanted = kl_tree_parameter_count(tree);
+    kl_text_printf(&text, "wrong argument count: wanted %zu (", wanted);
+    for (size_t k = 0; k < wanted; k++)
+        kl_text_printf(&text, "%s%s", k ? ", " : "", kl_tree_parameter_name(tree, k));
+    kl_text_printf(&text, "), given %zu; a call gives each name a value, then a place for ", given);
+    if (tree->result_count == 1)
+        kl_text_printf(&text, "the one result");
+    else
+        kl_text_printf(&text, "each of the %d results", tree->result_count);
+    kl_caret_set_error("expression", tree->text, tree->results_offset, "%s",
+                       text.failed ? "wrong argument count" : text.data);
+    kl_text_free(&text);
     return KILN_ERROR_ARGUMENT;
 }
 
@@ -78,7 +85,8 @@ static kiln_status invoke(const kl_expression *expression, const kl_request *req
                           kl_expression_frame *frame) {
     const kl_tree *tree = &expression->tree;
     int64_t *kinds = (int64_t *)&frame->values[tree->count];
-    kl_key_rules rules = {.outputs = UINT64_C(1) << tree->name_count, .extra = kinds};
+    uint64_t results = UINT64_MAX >> (64 - tree->result_count);
+    kl_key_rules rules = {.outputs = results << tree->name_count, .extra = kinds};
     for (int place = 0; place < tree->count; place++) {
         const kl_node *node = &tree->nodes[place];
         KL_TRY(find_number(tree, request->args, frame->values, place));
@@ -93,7 +101,7 @@ kiln_status kl_expression_execute(const kiln_kernel *kernel, const kl_request *r
     const kl_expression *expression = (const kl_expression *)kernel;
     const kl_tree *tree = &expression->tree;
     KL_TRY(kl_request_allow(request, 0, "an expression"));
-    if (request->count != (size_t)tree->name_count + 1)
+    if (request->count != kl_tree_parameter_count(tree))
         return refuse_count(tree, request->count);
     kl_expression_frame *frame = atomic_exchange(expression->spare_frame, NULL);
     size_t node_bytes = sizeof *frame->values + sizeof(int64_t);

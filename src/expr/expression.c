@@ -12,15 +12,15 @@ static const kl_tree *tree_of(const kiln_kernel *kernel) {
 
 static kiln_status arity(const kiln_kernel *kernel, kiln_queue *queue, size_t *count) {
     (void)queue;
-    *count = (size_t)tree_of(kernel)->name_count + 1;
+    *count = kl_tree_parameter_count(tree_of(kernel));
     return KILN_OK;
 }
 
 static kiln_status parameter(const kiln_kernel *kernel, kiln_queue *queue, size_t index,
                              kiln_parameter *described) {
     (void)queue;
-    bool is_result = index == (size_t)tree_of(kernel)->name_count;
-    described->name = is_result ? "out" : tree_of(kernel)->names[index];
+    bool is_result = index >= (size_t)tree_of(kernel)->name_count;
+    described->name = kl_tree_parameter_name(tree_of(kernel), index);
     described->flags =
         KILN_PARAMETER_ARRAY |
         (is_result ? KILN_PARAMETER_OUTPUT | KILN_PARAMETER_SHAPED : KILN_PARAMETER_SCALAR);

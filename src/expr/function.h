@@ -46,7 +46,11 @@ typedef enum kl_op {
     KL_OP_ROUND,
     KL_OP_NEXTAFTER,
     KL_OP_SUM,
-    KL_OP_COUNT_NONZERO
+    KL_OP_COUNT_NONZERO,
+    KL_OP_SUBSCRIPT,
+    /* These exist only while the text is read. */
+    KL_OP_TUPLE,
+    KL_OP_NONE
 } kl_op;
 
 typedef enum kl_function_form {
@@ -92,6 +96,8 @@ typedef struct kl_function {
     /* The first is the flag that picks its code in templates/expr. */
     const char *names[KL_MAX_SPELLINGS];
     int arity;
+    int optional;      /* how many of its last operands a call may leave out */
+    bool is_attribute; /* it may be written with no brackets, as x.real is */
     const char *keywords[KL_MAX_OPERANDS][2]; /* that may name its operands */
     const kl_rule *rule;
     kl_yield yield;

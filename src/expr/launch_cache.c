@@ -39,27 +39,6 @@ static void free_lowered(kl_lowered *lowered) {
     free(lowered);
 }
 
-static kiln_status lower_all(const kl_lowering *lowering, kl_lowered *lowered) {
-    const kl_tree *tree = lowering->tree;
-    kl_expr_launch **last = &lowered->launches;
-    for (int place = 0, count = 0; place < tree->count; place++) {
-        lowered->traits[place] = traits_of(&lowering->values[place]);
-        if (!lowering->values[place].launches && place != tree->count - 1)
-            continue;
-        if (++count > KL_MAX_LAUNCHES)
-            return kl_node_refuse(
-                tree, &tree->nodes[place],
-                "the expression would take more than the limit of %d launches; split it",
-                KL_MAX_LAUNCHES);
-        *last = calloc(1, sizeof **last);
-        if (!*last)
-            return kl_out_of_memory();
-        KL_TRY(kl_lower_launch(lowering, place, *last));
-        last = &(*last)->next;
-    }
-    return KILN_OK;
-}
-
 static kiln_status add(const kl_expression *expression, const kl_operand_value *values,
                        const kl_lowered **added) {
     const kl_tree *tree = &expression->tree;
@@ -69,12 +48,15 @@ static kiln_status add(const kl_expression *expression, const kl_operand_value *
     kiln_status status =
         lowered && types ? kl_infer_types(tree, values, types) : kl_out_of_memory();
     if (status == KILN_OK)
-        status = lower_all(&(kl_lowering){tree, values, types, &expression->options}, lowered);
+        status = kl_schedule(&(kl_lowering){tree, values, types, &expression->options},
+                             &lowered->launches);
     free(types);
     if (status != KILN_OK) {
         free_lowered(lowered);
         return status;
     }
+    for (int place = 0; place < tree->count; place++)
+        lowered->traits[place] = traits_of(&values[place]);
     lowered->next = atomic_load(&expression->lowered->first);
     atomic_store(&expression->lowered->first, lowered);
     *added = lowered;

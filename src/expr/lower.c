@@ -67,7 +67,7 @@ static kiln_status create(const kl_steps *steps, kiln_dtype element, const kl_so
     kiln_kernel **kernel = &steps->launch->kernel;
     kiln_kernel_options options = *lowering->options;
     options.preamble = parts[PREAMBLE].text.data;
-    if (!lowering->values[place].launches)
+    if (!steps->launch->folds)
         return kiln_elementwise(signature, body, &options, kernel);
 
     kl_function_form form = lowering->tree->nodes[place].function->form;
@@ -109,17 +109,16 @@ static const char optional_keys[] =
     "round_coarser round_finer saturate scalar_power search sign signbit square "
     "starts_below_zero std steps subtract trunc where wrap_around ";
 
-kiln_status kl_lower_launch(const kl_lowering *lowering, int place, kl_expr_launch *launch) {
-    launch->node = place;
-    launch->dtype = lowering->types[place].result;
+kiln_status kl_lower_launch(const kl_lowering *lowering, kl_expr_launch *launch) {
+    int place = launch->node;
+    kiln_dtype dtype = launch->outputs[0].dtype;
     kl_steps steps = {.lowering = lowering, .launch = launch};
     steps.scope = kl_scope_new(&steps.arena);
     kl_scope_allow(steps.scope, optional_keys);
-    kl_variable element = lowering->values[place].launches
-                              ? fold(&steps, place)
-                              : kl_steps_element(&steps, place, launch->dtype, in_launch);
+    kl_variable element =
+        launch->folds ? fold(&steps, place) : kl_steps_element(&steps, place, dtype, in_launch);
     kl_scope_set(steps.scope, "element", "%s", element.name);
-    kl_scope_set(steps.scope, "Out", "%s", kl_dtype_spelling(launch->dtype));
+    kl_scope_set(steps.scope, "Out", "%s", kl_dtype_spelling(dtype));
     kiln_status status = steps.status == KILN_OK ? render(&steps, element.dtype) : steps.status;
     for (int k = 0; status == KILN_OK && k < launch->input_count; k++) {
         int source = lowering->tree->nodes[launch->inputs[k].node].argument;

@@ -24,13 +24,24 @@ typedef struct kl_input {
     kiln_dtype dtype;
 } kl_input;
 
+enum { KL_TEMPORARY = -1 };
+
+/* A node that a launch stores. Later launches load it only from a temporary. */
+typedef struct kl_output {
+    int node;
+    int result; /* which of the tree's, or KL_TEMPORARY */
+    kiln_dtype dtype;
+} kl_output;
+
+/* Its kernel takes the inputs and then the outputs. */
 typedef struct kl_expr_launch {
     struct kl_expr_launch *next;
     kiln_kernel *kernel;
     int node;
-    kiln_dtype dtype; /* of its result, which follows the inputs */
-    int input_count;
+    bool folds; /* it is the node's reduction or scan; otherwise it runs over the node's shape */
+    int input_count, output_count;
     kl_input inputs[KILN_MAX_ARGS - 1];
+    kl_output outputs[KILN_MAX_ARGS];
 } kl_expr_launch;
 
 typedef struct kl_lowering {
@@ -40,8 +51,22 @@ typedef struct kl_lowering {
     const kiln_kernel_options *options;
 } kl_lowering;
 
-/* Makes the launch that computes the node at `place`. */
-kiln_status kl_lower_launch(const kl_lowering *lowering, int place, kl_expr_launch *launch);
+/* Makes the list of launches, which the caller frees after a failure too. */
+kiln_status kl_schedule(const kl_lowering *lowering, kl_expr_launch **launches);
+
+/* Gives its kernel and its inputs to a launch whose node and outputs are chosen. */
+kiln_status kl_lower_launch(const kl_lowering *lowering, kl_expr_launch *launch);
+
+/* The shape over which it runs. */
+static inline kl_shape kl_launch_shape(const kl_tree *tree, const kl_operand_value *values,
+                                       const kl_expr_launch *launch) {
+    return launch->folds ? kl_fold_shape(tree, values, launch->node)
+                         : *kl_value_shape(&values[launch->node]);
+}
+
+static inline bool kl_input_has_memory(const kl_input *input) {
+    return input->role == KL_INPUT_ELEMENTS || input->role == KL_INPUT_GATHERED;
+}
 
 /* The value of a KL_INPUT_NUMBER; one that does not fit is refused. */
 kiln_status kl_input_number(const kl_tree *tree, const kl_operand_value *values,

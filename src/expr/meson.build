@@ -1,3 +1,4 @@
-library_sources += files('element.c', 'execute.c', 'expression.c', 'function.c', 'launch_cache.c',
-  'lower.c', 'names.c', 'number.c', 'options.c', 'parse.c', 'planning.c', 'shapes.c', 'steps.c',
-  'token.c', 'tree.c', 'types.c')
+library_sources += files('calls.c', 'element.c', 'execute.c', 'expression.c', 'function.c',
+  'inputs.c', 'launch_cache.c', 'lower.c', 'names.c', 'number.c', 'options.c', 'overlap.c',
+  'parse.c', 'planning.c', 'rewrite.c', 'schedule.c', 'shapes.c', 'statements.c', 'steps.c',
+  'subscripts.c', 'token.c', 'tree.c', 'types.c')

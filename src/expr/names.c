@@ -6,6 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
+enum { MOST_SUGGESTED_STEPS = 64 };
+
 static const struct {
     const char *name;
     kl_number value;
@@ -78,7 +80,8 @@ bool kl_expr_skip_module(kl_expr_parser *in) {
     if (!kl_word_is(in->word, "np") && !kl_word_is(in->word, "numpy"))
         return false;
     kl_word dot = kl_word_after(in->word);
-    if (!kl_word_is(dot, ".") || find_argument(in->tree, in->word))
+    if (!kl_word_is(dot, ".") || find_argument(in->tree, in->word) ||
+        kl_expr_use_step(in, in->word) >= 0)
         return false;
     in->word = kl_word_after(dot);
     return true;
@@ -110,13 +113,11 @@ static kiln_status unknown(const kl_expr_parser *in, const char *what, const cha
 static kiln_status unknown_value(const kl_expr_parser *in) {
     if (kl_word_is(in->word, "not"))
         return kl_expr_error(in, "'not' does not apply to arrays; use ~ or logical_not()");
-    if (!in->tree->count && kl_word_is(kl_word_after(in->word), "="))
-        return kl_expr_error(in, "an expression assigns nothing; write only what follows the '='");
     if (kl_function_find(in->word.start, in->word.length))
         return kl_expr_error(in, "'%.*s' is a function, and no argument has that name",
                              kl_word_width(in->word), in->word.start);
-    const char *known[KILN_MAX_ARGS + KL_COUNT(constants)];
-    size_t count = 0;
+    const char *known[MOST_SUGGESTED_STEPS + KILN_MAX_ARGS + KL_COUNT(constants)];
+    size_t count = kl_expr_list_steps(in, known, MOST_SUGGESTED_STEPS);
     kl_text arguments = {0};
     for (int k = 0; k < in->tree->name_count; k++) {
         known[count++] = in->tree->names[k];
@@ -130,13 +131,24 @@ static kiln_status unknown_value(const kl_expr_parser *in) {
     return status;
 }
 
-kiln_status kl_expr_read_value(kl_expr_parser *in, bool in_module, kl_node *node) {
-    node->argument = in_module ? 0 : find_argument(in->tree, in->word);
-    for (size_t k = 0; k < KL_COUNT(constants) && !node->argument; k++)
+static kiln_status add_value(kl_expr_parser *in, bool in_module) {
+    kl_node node = kl_expr_node(in, NULL);
+    node.argument = in_module ? 0 : find_argument(in->tree, in->word);
+    for (size_t k = 0; k < KL_COUNT(constants) && !node.argument; k++)
         if (kl_word_is(in->word, constants[k].name))
-            node->literal = constants[k].value;
-    if (!node->argument && !node->literal.kind)
+            node.literal = constants[k].value;
+    if (node.argument || node.literal.kind)
+        return kl_expr_add(in, &node);
+    if (!kl_word_is(in->word, "None") && !kl_word_is(in->word, "newaxis"))
         return unknown_value(in);
+    node.function = &kl_functions[KL_OP_NONE];
+    return kl_expr_add(in, &node);
+}
+
+kiln_status kl_expr_read_value(kl_expr_parser *in, bool in_module) {
+    in->operand = in_module ? -1 : kl_expr_use_step(in, in->word);
+    if (in->operand < 0)
+        KL_TRY(add_value(in, in_module));
     kl_expr_advance(in);
     return KILN_OK;
 }

@@ -127,21 +127,19 @@ static const struct option *find_option(const kl_expr_parser *in, unsigned allow
     return NULL;
 }
 
-kiln_status kl_expr_read_options(kl_expr_parser *in, kl_node *call) {
-    unsigned allowed = call->dtype ? 0 : call->function->options, seen = 0;
-    while (!kl_word_is(in->word, ")") && in->word.kind != KL_WORD_END) {
-        bool is_named = kl_word_is(kl_word_after(in->word), "=");
-        const struct option *option = is_named || !seen ? find_option(in, allowed, is_named) : NULL;
-        if (!option)
-            return refuse_option(in, call, allowed, is_named);
-        if (seen & option->flag)
-            return kl_expr_error(in, "%s is given twice", option->name);
-        seen |= option->flag;
-        if (is_named)
-            in->word = kl_word_after(kl_word_after(in->word));
-        KL_TRY(option->read(in, call));
-        if (!kl_expr_accept(in, ","))
-            break;
-    }
-    return kl_word_is(in->word, ")") ? KILN_OK : kl_expr_error(in, "expected ')'");
+kiln_status kl_expr_read_option(kl_expr_parser *in) {
+    kl_node *call = &in->pending->node;
+    unsigned seen = in->pending->options;
+    /* A cast such as float32(x) has its dtype from its name. */
+    unsigned allowed = call->dtype && !seen ? 0 : call->function->options;
+    bool is_named = kl_word_is(kl_word_after(in->word), "=");
+    const struct option *option = is_named || !seen ? find_option(in, allowed, is_named) : NULL;
+    if (!option)
+        return refuse_option(in, call, allowed, is_named);
+    if (seen & option->flag)
+        return kl_expr_error(in, "%s is given twice", option->name);
+    in->pending->options |= option->flag;
+    if (is_named)
+        in->word = kl_word_after(kl_word_after(in->word));
+    return option->read(in, call);
 }

@@ -6,61 +6,38 @@
 #include "lang/unit.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-typedef enum binding {
-    BRACKET,
-    COMPARISON,
-    BIT_OR,
-    BIT_XOR,
-    BIT_AND,
-    SHIFT,
-    SUM,
-    TERM,
-    PREFIX,
-    POWER
-} binding;
-
-/* An operator, a call or a plain "(" that waits for an operand. */
-typedef struct kl_pending {
-    struct kl_pending *outer;
-    binding binding;
-    int depth;
-    int filled;
-    int slot;      /* of a call: the operand that is being read */
-    unsigned seen; /* and those that have been, a bit each */
-    kl_node node;
-} pending;
 
 typedef struct operation {
     const char *symbol;
     kl_op op;
-    binding binding;
+    kl_precedence precedence;
 } operation;
 
-static const operation prefixes[] = {
-    {"-", KL_OP_NEGATIVE, PREFIX}, {"+", KL_OP_POSITIVE, PREFIX}, {"~", KL_OP_INVERT, PREFIX}, {0}};
+static const operation prefixes[] = {{"-", KL_OP_NEGATIVE, KL_PRECEDENCE_PREFIX},
+                                     {"+", KL_OP_POSITIVE, KL_PRECEDENCE_PREFIX},
+                                     {"~", KL_OP_INVERT, KL_PRECEDENCE_PREFIX},
+                                     {0}};
 
 static const operation infixes[] = {
-    {"+", KL_OP_ADD, SUM},
-    {"-", KL_OP_SUBTRACT, SUM},
-    {"*", KL_OP_MULTIPLY, TERM},
-    {"/", KL_OP_DIVIDE, TERM},
-    {"//", KL_OP_FLOOR_DIVIDE, TERM},
-    {"%", KL_OP_REMAINDER, TERM},
-    {"@", KL_OP_MATMUL, TERM},
-    {"**", KL_OP_POWER, POWER},
-    {"<<", KL_OP_LEFT_SHIFT, SHIFT},
-    {">>", KL_OP_RIGHT_SHIFT, SHIFT},
-    {"&", KL_OP_AND, BIT_AND},
-    {"^", KL_OP_XOR, BIT_XOR},
-    {"|", KL_OP_OR, BIT_OR},
-    {"<", KL_OP_LESS, COMPARISON},
-    {"<=", KL_OP_LESS_EQUAL, COMPARISON},
-    {">", KL_OP_GREATER, COMPARISON},
-    {">=", KL_OP_GREATER_EQUAL, COMPARISON},
-    {"==", KL_OP_EQUAL, COMPARISON},
-    {"!=", KL_OP_NOT_EQUAL, COMPARISON},
+    {"+", KL_OP_ADD, KL_PRECEDENCE_SUM},
+    {"-", KL_OP_SUBTRACT, KL_PRECEDENCE_SUM},
+    {"*", KL_OP_MULTIPLY, KL_PRECEDENCE_TERM},
+    {"/", KL_OP_DIVIDE, KL_PRECEDENCE_TERM},
+    {"//", KL_OP_FLOOR_DIVIDE, KL_PRECEDENCE_TERM},
+    {"%", KL_OP_REMAINDER, KL_PRECEDENCE_TERM},
+    {"@", KL_OP_MATMUL, KL_PRECEDENCE_TERM},
+    {"**", KL_OP_POWER, KL_PRECEDENCE_POWER},
+    {"<<", KL_OP_LEFT_SHIFT, KL_PRECEDENCE_SHIFT},
+    {">>", KL_OP_RIGHT_SHIFT, KL_PRECEDENCE_SHIFT},
+    {"&", KL_OP_AND, KL_PRECEDENCE_AND},
+    {"^", KL_OP_XOR, KL_PRECEDENCE_XOR},
+    {"|", KL_OP_OR, KL_PRECEDENCE_OR},
+    {"<", KL_OP_LESS, KL_PRECEDENCE_COMPARISON},
+    {"<=", KL_OP_LESS_EQUAL, KL_PRECEDENCE_COMPARISON},
+    {">", KL_OP_GREATER, KL_PRECEDENCE_COMPARISON},
+    {">=", KL_OP_GREATER_EQUAL, KL_PRECEDENCE_COMPARISON},
+    {"==", KL_OP_EQUAL, KL_PRECEDENCE_COMPARISON},
+    {"!=", KL_OP_NOT_EQUAL, KL_PRECEDENCE_COMPARISON},
     {0},
 };
 
@@ -75,11 +52,10 @@ static const struct {
     {"!", "use ~ or logical_not()"},
     {"if", "use where(condition, a, b)"},
     {"?", "use where(condition, a, b)"},
-    {"=", "an expression assigns nothing, and == compares"},
-    {"[", "there are no subscripts or lists; use take(), or pass a slice as an argument"},
+    {"=", "only a name at the start of a statement can be assigned, and == compares"},
 };
 
-static kiln_status unexpected(const kl_expr_parser *in, const char *wanted) {
+kiln_status kl_expr_unexpected(const kl_expr_parser *in, const char *wanted) {
     if (in->word.kind == KL_WORD_END)
         return kl_expr_error(in, "expected %s, but the expression ends", wanted);
     for (size_t k = 0; k < KL_COUNT(habits); k++)
@@ -98,272 +74,211 @@ static const operation *find_operation(const operation *list, kl_word word) {
     return list->symbol ? list : NULL;
 }
 
-static kl_node node_here(const kl_expr_parser *in) {
-    return (kl_node){.axis_count = -1, .offset = kl_expr_offset(in)};
-}
-
 /* Starts `node`, with the operand just read as its first if there is one. */
-static kiln_status push(kl_expr_parser *in, binding strength, const kl_node *node) {
-    int depth =
-        (in->pending ? in->pending->depth : 0) + (strength == BRACKET || strength >= PREFIX);
+static kiln_status push(kl_expr_parser *in, kl_precedence precedence, const kl_node *node) {
+    bool nests = precedence == KL_PRECEDENCE_BRACKET || precedence >= KL_PRECEDENCE_PREFIX;
+    int depth = in->pending ? in->pending->depth + nests : 0;
     if (depth > KL_MAX_NESTING)
         return kl_expr_error(in, "the nesting is too deep: the limit is %d levels", KL_MAX_NESTING);
-    pending *top = malloc(sizeof *top);
+    kl_pending *top = malloc(sizeof *top);
     if (!top)
         return kl_out_of_memory();
-    *top = (pending){.outer = in->pending, .binding = strength, .depth = depth, .node = *node};
+    *top = (kl_pending){in->pending, precedence, depth, .slot = -1, .node = *node};
+    top->node.items = top->items;
     if (in->operand >= 0)
         top->node.operands[top->filled++] = in->operand;
-    top->slot = -1;
     top->seen = (unsigned)top->filled;
     in->pending = top;
     in->operand = -1;
+    return KILN_OK;
+}
+
+kiln_status kl_expr_open(kl_expr_parser *in, const kl_node *node, const char *closer) {
+    KL_TRY(push(in, KL_PRECEDENCE_BRACKET, node));
+    in->pending->closer = closer;
+    in->pending->is_list = *closer == ']';
+    in->open_brackets++;
     kl_expr_advance(in);
     return KILN_OK;
 }
 
-static kl_node pop(kl_expr_parser *in) {
-    pending *top = in->pending;
-    kl_node node = top->node;
+void kl_expr_pop(kl_expr_parser *in) {
+    kl_pending *top = in->pending;
     in->pending = top->outer;
+    in->open_brackets -= top->closer != NULL;
     free(top);
-    return node;
+}
+
+kiln_status kl_expr_add_item(kl_expr_parser *in, int item) {
+    kl_node *list = &in->pending->node;
+    if (kl_node_is(list, KL_OP_SUBSCRIPT) && list->item_count == KL_MAX_ITEMS)
+        return kl_expr_error(in, "too many indices: the limit is %d dimensions", KILN_MAX_DIMS);
+    if (!kl_node_is(list, KL_OP_SUBSCRIPT) && list->item_count == KILN_MAX_ARGS)
+        return kl_expr_error(in, "the list is too long: the limit is %d items", KILN_MAX_ARGS);
+    list->items[list->item_count++] = item;
+    return KILN_OK;
 }
 
 static kiln_status push_operation(kl_expr_parser *in, const operation *found) {
-    kl_node node = node_here(in);
-    node.function = &kl_functions[found->op];
+    kl_node node = kl_expr_node(in, &kl_functions[found->op]);
     node.is_operator = found->op != KL_OP_MATMUL;
-    return push(in, found->binding, &node);
+    KL_TRY(push(in, found->precedence, &node));
+    kl_expr_advance(in);
+    return KILN_OK;
 }
 
 /* Completes the waiting operators that bind at least as tightly as `least`. */
-static kiln_status complete_operators(kl_expr_parser *in, binding least) {
-    while (in->pending && in->pending->binding >= least) {
+static kiln_status complete_operators(kl_expr_parser *in, kl_precedence least) {
+    while (in->pending->precedence >= least) {
         in->pending->node.operands[in->pending->filled] = in->operand;
-        kl_node node = pop(in);
-        KL_TRY(kl_tree_add(in->tree, &node, &in->operand));
+        KL_TRY(kl_expr_add(in, &in->pending->node));
+        kl_expr_pop(in);
     }
     return KILN_OK;
-}
-
-static kiln_status pick_result(kl_expr_parser *in, kl_node *call) {
-    const char *name = call->function->names[0];
-    bool opened = kl_expr_accept(in, "["), second = opened && kl_expr_accept(in, "1");
-    if (!opened || !(second || kl_expr_accept(in, "0")) || !kl_expr_accept(in, "]"))
-        return kl_expr_error(in, "%s has two results; pick one, as %s(x)[0] or %s(x)[1]", name,
-                             name, name);
-    call->function += second;
-    return KILN_OK;
-}
-
-static kl_node cast_of_operand(const kl_node *call, kiln_dtype dtype) {
-    return (kl_node){.function = &kl_functions[KL_OP_CAST],
-                     .operands = {call->operands[0]},
-                     .axis_count = -1,
-                     .dtype = dtype,
-                     .offset = call->offset};
-}
-
-/* sum(x, dtype=t) is t(sum(t(x))). */
-static kiln_status add_typed_call(kl_expr_parser *in, kl_node *call) {
-    kl_node cast = cast_of_operand(call, call->dtype);
-    call->dtype = 0;
-    KL_TRY(kl_tree_add(in->tree, &cast, &call->operands[0]));
-    KL_TRY(kl_tree_add(in->tree, call, &cast.operands[0]));
-    return kl_tree_add(in->tree, &cast, &in->operand);
-}
-
-/* count_nonzero(x) is sum(bool(x)). */
-static kiln_status add_count(kl_expr_parser *in, kl_node *call) {
-    kl_node cast = cast_of_operand(call, KILN_BOOL);
-    call->function = &kl_functions[KL_OP_SUM];
-    KL_TRY(kl_tree_add(in->tree, &cast, &call->operands[0]));
-    return kl_tree_add(in->tree, call, &in->operand);
-}
-
-/* clip(x, None, b) is clip(x, x, b), and clip(x, a, None) is maximum(x, a). */
-static void close_bounds(kl_node *clip, unsigned seen) {
-    if (!(seen & 2) || clip->operands[1] < 0)
-        clip->operands[1] = clip->operands[0];
-    if (seen & 4 && clip->operands[2] >= 0)
-        return;
-    clip->function = &kl_functions[KL_OP_MAXIMUM];
-    clip->operands[2] = 0;
-}
-
-/* Reads the rest of a call that has all its operands. */
-static kiln_status complete_call(kl_expr_parser *in) {
-    unsigned seen = in->pending->seen;
-    kl_node call = pop(in);
-    KL_TRY(kl_expr_read_options(in, &call));
-    if (kl_function_is(call.function, KL_OP_CLIP))
-        close_bounds(&call, seen);
-    bool is_cast = kl_function_is(call.function, KL_OP_CAST);
-    if (is_cast && !call.dtype)
-        return kl_expr_error(in, "astype needs a dtype, as in astype(x, float32)");
-    kl_expr_advance(in);
-    if (call.function->has_pair)
-        KL_TRY(pick_result(in, &call));
-    if (kl_function_is(call.function, KL_OP_COUNT_NONZERO))
-        return add_count(in, &call);
-    if (call.dtype && !is_cast)
-        return add_typed_call(in, &call);
-    return kl_tree_add(in->tree, &call, &in->operand);
-}
-
-/* Ends a call whose operands are all there. The bounds of clip may be left out. */
-static kiln_status go_on_with_call(kl_expr_parser *in) {
-    const kl_function *function = in->pending->node.function;
-    if (in->pending->filled == function->arity)
-        return complete_call(in);
-    if (!kl_word_is(in->word, ")"))
-        return KILN_OK;
-    if (kl_function_is(function, KL_OP_CLIP) && in->pending->seen & 1)
-        return complete_call(in);
-    return kl_expr_error(in, "%s takes %d operand%s, but is given %d", function->names[0],
-                         function->arity, function->arity == 1 ? "" : "s", in->pending->filled);
-}
-
-/* name(...), or x.name(...) with x as its first operand, or x.real and x.imag. */
-static kiln_status read_call(kl_expr_parser *in) {
-    kl_node node = node_here(in);
-    KL_TRY(kl_expr_read_function(in, &node));
-    if (!kl_word_is(in->word, "(")) {
-        node.operands[0] = in->operand;
-        return node.is_operator ? kl_tree_add(in->tree, &node, &in->operand)
-                                : unexpected(in, "'('");
-    }
-    KL_TRY(push(in, BRACKET, &node));
-    return go_on_with_call(in);
 }
 
 static kiln_status read_literal(kl_expr_parser *in) {
-    kl_node node = node_here(in);
+    kl_node node = kl_expr_node(in, NULL);
     kiln_status status = kl_word_number(in->word, &node.literal);
     if (status != KILN_OK)
         return status == KILN_ERROR_SYNTAX ? kl_expr_error(in, "%s", kiln_error()) : status;
     kl_expr_advance(in);
-    return kl_tree_add(in->tree, &node, &in->operand);
+    return kl_expr_add(in, &node);
 }
 
-/* The operand just read, or -1 for None, goes into the innermost call. */
-static kiln_status fill_slot(kl_expr_parser *in) {
-    pending *top = in->pending;
-    top->node.operands[top->slot] = in->operand;
-    top->seen |= 1U << top->slot;
-    top->filled++;
-    top->slot = in->operand = -1;
-    kl_expr_accept(in, ",");
-    return go_on_with_call(in);
-}
-
-/* At the start of one of a call's operands, which may have a keyword. */
-static kiln_status choose_slot(kl_expr_parser *in) {
-    pending *top = in->pending;
-    const kl_function *function = top->node.function;
-    top->slot = top->filled;
-    for (int k = 0; k < 2 * function->arity && kl_word_is(kl_word_after(in->word), "="); k++) {
-        const char *keyword = function->keywords[k / 2][k % 2];
-        if (keyword && kl_word_is(in->word, keyword)) {
-            top->slot = k / 2;
-            in->word = kl_word_after(kl_word_after(in->word));
-            break;
-        }
+/* Whether the rest of the text is one line, not counting line ends within an expression. */
+static bool is_last_line(kl_word word) {
+    int depth = 0;
+    for (kl_word next = kl_word_after(word); next.kind != KL_WORD_END; next = kl_word_after(word)) {
+        depth += kl_word_nesting(word);
+        bool ends_operand = word.kind != KL_WORD_SYMBOL || kl_word_nesting(word) < 0;
+        if (kl_word_is(word, ";") || (!depth && ends_operand && next.starts_line))
+            return false;
+        word = next;
     }
-    if (top->seen >> top->slot & 1)
-        return kl_expr_error(in, "the operand %s of %s is given twice",
-                             function->keywords[top->slot][0], function->names[0]);
-    kl_word next = kl_word_after(in->word);
-    bool is_open_bound = kl_function_is(function, KL_OP_CLIP) && top->slot &&
-                         (kl_word_is(next, ",") || kl_word_is(next, ")")) &&
-                         kl_expr_accept(in, "None");
-    return is_open_bound ? fill_slot(in) : KILN_OK;
+    return true;
+}
+
+/* After an operand. A line that starts with an operator goes on with the statement above it. The
+ * exception is a sign on the last line, since a step cannot be the last statement. */
+static bool ends_statement(const kl_expr_parser *in) {
+    kl_word word = in->word;
+    if (word.kind == KL_WORD_END || kl_word_is(word, ";"))
+        return true;
+    if (!kl_expr_may_end(in, word) || kl_word_is(word, "."))
+        return false;
+    return !find_operation(infixes, word) || (find_operation(prefixes, word) && is_last_line(word));
+}
+
+/* Brackets around one expression with no comma merely group it. */
+static kiln_status close_list(kl_expr_parser *in) {
+    kl_pending *top = in->pending;
+    if (top->is_list)
+        KL_TRY(kl_tree_add(in->tree, &top->node, &in->operand));
+    if (top->closer)
+        kl_expr_advance(in);
+    kl_expr_pop(in);
+    return KILN_OK;
+}
+
+static kiln_status end_item(kl_expr_parser *in) {
+    kl_pending *top = in->pending;
+    KL_TRY(kl_expr_add_item(in, in->operand));
+    if (top->closer ? kl_word_is(in->word, top->closer) : ends_statement(in))
+        return close_list(in);
+    if (kl_expr_accept(in, ",")) {
+        top->is_list = true;
+        in->operand = -1;
+        return KILN_OK;
+    }
+    if (!top->closer && in->word.starts_line)
+        return kl_expr_unexpected(in, "an operator (only the last statement may lack a name)");
+    if (!top->closer)
+        return kl_expr_unexpected(in, "an operator");
+    if (in->word.kind == KL_WORD_END)
+        return kl_expr_unexpected(in, *top->closer == ')' ? "')'" : "']'");
+    return kl_expr_unexpected(in,
+                              *top->closer == ')' ? "an operator or ')'" : "an operator or ']'");
+}
+
+/* Deals with whatever the innermost bracket allows in place of an operand, if that comes next. */
+static kiln_status start_item(kl_expr_parser *in, bool *is_read) {
+    kl_pending *top = in->pending;
+    if (kl_node_is(&top->node, KL_OP_SUBSCRIPT))
+        return kl_expr_start_index(in, is_read);
+    if (!kl_node_is(&top->node, KL_OP_TUPLE)) {
+        *is_read = top->slot < 0;
+        return *is_read ? kl_expr_start_argument(in) : KILN_OK;
+    }
+    *is_read = top->closer ? kl_word_is(in->word, top->closer)
+                           : top->is_list && in->word.kind == KL_WORD_END;
+    top->is_list |= *is_read;
+    return *is_read ? close_list(in) : KILN_OK;
 }
 
 static kiln_status read_operand(kl_expr_parser *in) {
-    if (in->pending && in->pending->binding == BRACKET && in->pending->node.function &&
-        in->pending->slot < 0)
-        return choose_slot(in);
+    bool is_read = false;
+    if (in->pending->precedence == KL_PRECEDENCE_BRACKET)
+        KL_TRY(start_item(in, &is_read));
+    if (is_read)
+        return KILN_OK;
     const operation *prefix = find_operation(prefixes, in->word);
     if (prefix)
         return push_operation(in, prefix);
     if (in->word.kind == KL_WORD_NUMBER)
         return read_literal(in);
+    if (kl_word_nesting(in->word) > 0) {
+        kl_node list = kl_expr_node(in, &kl_functions[KL_OP_TUPLE]);
+        return kl_expr_open(in, &list, kl_word_is(in->word, "(") ? ")" : "]");
+    }
     bool in_module = kl_expr_skip_module(in);
-    kl_node node = node_here(in);
-    if (!in_module && kl_word_is(in->word, "("))
-        return push(in, BRACKET, &node);
     if (in->word.kind != KL_WORD_NAME)
-        return unexpected(in, in_module ? "a name" : "a name, a number or '('");
-    if (kl_word_is(kl_word_after(in->word), "("))
-        return read_call(in);
-    KL_TRY(kl_expr_read_value(in, in_module, &node));
-    return kl_tree_add(in->tree, &node, &in->operand);
+        return kl_expr_unexpected(in, in_module ? "a name" : "a name, a number or '('");
+    kl_word next = kl_word_after(in->word);
+    if (kl_word_is(next, "(") && !kl_expr_may_end(in, next))
+        return kl_expr_read_call(in);
+    return kl_expr_read_value(in, in_module);
 }
 
-/* At a "," or a ")". */
 static kiln_status end_operand(kl_expr_parser *in) {
-    KL_TRY(complete_operators(in, COMPARISON));
-    pending *top = in->pending;
-    if (!top || !top->node.function) {
-        if (!top || !kl_expr_accept(in, ")"))
-            return unexpected(in, top ? "an operator or ')'" : "an operator");
-        pop(in);
-        return KILN_OK;
-    }
-    return fill_slot(in);
+    KL_TRY(complete_operators(in, KL_PRECEDENCE_COMPARISON));
+    const kl_node *bracket = &in->pending->node;
+    if (kl_node_is(bracket, KL_OP_TUPLE))
+        return end_item(in);
+    return kl_node_is(bracket, KL_OP_SUBSCRIPT) ? kl_expr_end_index(in) : kl_expr_end_argument(in);
 }
 
 static kiln_status read_infix(kl_expr_parser *in, const operation *infix) {
-    bool to_the_left = infix->binding != POWER && infix->binding != COMPARISON;
-    KL_TRY(complete_operators(in, to_the_left ? infix->binding : infix->binding + 1));
-    if (infix->binding == COMPARISON && in->pending && in->pending->binding == COMPARISON)
+    bool compares = infix->precedence == KL_PRECEDENCE_COMPARISON;
+    bool to_the_left = !compares && infix->precedence != KL_PRECEDENCE_POWER;
+    KL_TRY(complete_operators(in, to_the_left ? infix->precedence : infix->precedence + 1));
+    if (compares && in->pending->precedence == KL_PRECEDENCE_COMPARISON)
         return kl_expr_error(in, "comparisons cannot be chained, and & and | bind tighter than "
                                  "they do; write (a < b) & (b < c)");
     return push_operation(in, infix);
 }
 
 static kiln_status read_after_operand(kl_expr_parser *in) {
+    if (ends_statement(in))
+        return end_operand(in);
     const operation *infix = find_operation(infixes, in->word);
     if (infix)
         return read_infix(in, infix);
-    if (kl_word_is(in->word, ",") || kl_word_is(in->word, ")"))
-        return end_operand(in);
+    if (kl_word_is(in->word, "[")) {
+        kl_node subscript = kl_expr_node(in, &kl_functions[KL_OP_SUBSCRIPT]);
+        return kl_expr_open(in, &subscript, "]");
+    }
     if (!kl_expr_accept(in, "."))
-        return unexpected(in, "an operator");
-    return in->word.kind == KL_WORD_NAME ? read_call(in) : unexpected(in, "a method's name");
+        return end_operand(in);
+    return in->word.kind == KL_WORD_NAME ? kl_expr_read_call(in)
+                                         : kl_expr_unexpected(in, "a method's name");
 }
 
-static kiln_status read_expression(kl_expr_parser *in) {
-    while (in->operand < 0 || in->word.kind != KL_WORD_END)
+kiln_status kl_expr_read(kl_expr_parser *in) {
+    kl_node list = kl_expr_node(in, &kl_functions[KL_OP_TUPLE]);
+    in->operand = -1;
+    KL_TRY(push(in, KL_PRECEDENCE_BRACKET, &list));
+    while (in->pending)
         KL_TRY(in->operand < 0 ? read_operand(in) : read_after_operand(in));
-    KL_TRY(complete_operators(in, COMPARISON));
-    return in->pending ? unexpected(in, "')'") : KILN_OK;
-}
-
-static kiln_status admit(const char *label, const char **text) {
-    if (!*text)
-        return kl_refuse("the %s is NULL", label);
-    if (strnlen(*text, KL_MAX_TEXT_BYTES + 1) > KL_MAX_TEXT_BYTES)
-        return kl_refuse("the %s is too long: the limit is 1 MiB", label);
-    *text = kl_skip_byte_order_mark(*text);
     return KILN_OK;
-}
-
-kiln_status kl_tree_parse(const char *names, const char *text, kl_tree *tree) {
-    *tree = (kl_tree){0};
-    KL_TRY(admit("list of names", &names));
-    KL_TRY(admit("expression", &text));
-    KL_TRY(kl_expr_read_names(tree, names));
-    tree->text = kl_arena_copy(&tree->arena, text, strlen(text));
-    if (!tree->text)
-        return kl_out_of_memory();
-    kl_expr_parser in = {.tree = tree, .word = kl_word_at(tree->text), .operand = -1};
-    kiln_status status = read_expression(&in);
-    if (status == KILN_OK)
-        status = kl_expr_check_unused(tree);
-    while (in.pending)
-        pop(&in);
-    return status;
 }

@@ -5,11 +5,45 @@
 #include "expr/token.h"
 #include "expr/tree.h"
 
+typedef enum kl_precedence {
+    KL_PRECEDENCE_BRACKET,
+    KL_PRECEDENCE_COMPARISON,
+    KL_PRECEDENCE_OR,
+    KL_PRECEDENCE_XOR,
+    KL_PRECEDENCE_AND,
+    KL_PRECEDENCE_SHIFT,
+    KL_PRECEDENCE_SUM,
+    KL_PRECEDENCE_TERM,
+    KL_PRECEDENCE_PREFIX,
+    KL_PRECEDENCE_POWER
+} kl_precedence;
+
+/* An operator or a bracket that waits for an operand. */
+typedef struct kl_pending {
+    struct kl_pending *outer;
+    kl_precedence precedence;
+    int depth;
+    const char *closer; /* of a bracket; NULL for the list that a whole statement is */
+    bool is_list;       /* it has a comma or square brackets, so it does not merely group */
+    int filled;         /* operands so far */
+    int slot;           /* of a call: the operand that is being read, or -1 */
+    unsigned seen;      /* and those that have been, a bit each */
+    unsigned options;   /* the KL_OPTION flags that it has been given */
+    kl_node node;
+    int items[KL_MAX_ITEMS];
+} kl_pending;
+
+/* A name that a statement has bound. */
+typedef struct kl_named_step kl_named_step;
+
 typedef struct kl_expr_parser {
     kl_tree *tree;
     kl_word word; /* the next one */
     int operand;  /* the node just read; -1 where one must follow */
-    struct kl_pending *pending;
+    kl_pending *pending;
+    int open_brackets;
+    bool in_step; /* the statement binds names, so another must follow it */
+    kl_named_step *steps;
 } kl_expr_parser;
 
 static inline size_t kl_expr_offset(const kl_expr_parser *in) {
@@ -27,9 +61,69 @@ static inline bool kl_expr_accept(kl_expr_parser *in, const char *text) {
     return found;
 }
 
+/* A node that stands at the next token. */
+static inline kl_node kl_expr_node(const kl_expr_parser *in, const kl_function *function) {
+    return (kl_node){.function = function, .axis_count = -1, .offset = kl_expr_offset(in)};
+}
+
+/* Whether a line's end before `word` may end the statement. */
+static inline bool kl_expr_may_end(const kl_expr_parser *in, kl_word word) {
+    return word.starts_line && in->in_step && !in->open_brackets;
+}
+
+#define kl_expr_error_at(in, offset, ...)                                                          \
+    kl_syntax_error("expression", (in)->tree->text, offset, __VA_ARGS__)
 /* A syntax error at the next token. */
-#define kl_expr_error(in, ...)                                                                     \
-    kl_syntax_error("expression", (in)->tree->text, kl_expr_offset(in), __VA_ARGS__)
+#define kl_expr_error(in, ...) kl_expr_error_at(in, kl_expr_offset(in), __VA_ARGS__)
+
+/* parse.c */
+
+/* Reads a statement's expression into `operand`. Several, with commas between, make a tuple. */
+kiln_status kl_expr_read(kl_expr_parser *in);
+kiln_status kl_expr_unexpected(const kl_expr_parser *in, const char *wanted);
+/* Starts `node` at its opening bracket, with the operand just read as its first if there is one. */
+kiln_status kl_expr_open(kl_expr_parser *in, const kl_node *node, const char *closer);
+/* Drops the innermost operator or bracket. */
+void kl_expr_pop(kl_expr_parser *in);
+/* Appends to the items of the innermost bracket. */
+kiln_status kl_expr_add_item(kl_expr_parser *in, int item);
+
+/* calls.c */
+
+/* name(...), or x.name(...) with x as its first operand, or an attribute such as x.real. */
+kiln_status kl_expr_read_call(kl_expr_parser *in);
+/* Where one of a call's arguments, or its ")", must come. */
+kiln_status kl_expr_start_argument(kl_expr_parser *in);
+kiln_status kl_expr_end_argument(kl_expr_parser *in);
+
+/* options.c */
+
+/* Reads one option of the innermost call, such as `axis=1`. */
+kiln_status kl_expr_read_option(kl_expr_parser *in);
+
+/* rewrite.c */
+
+/* Refuses what is no array or number, such as a tuple, with a caret at `offset`. */
+kiln_status kl_expr_check_value(const kl_expr_parser *in, int place, size_t offset);
+/* Adds a node whose operands must be values, and makes it the operand just read. */
+kiln_status kl_expr_add(kl_expr_parser *in, const kl_node *node);
+/* The same for a call as it is written, in which -1 is an operand that was left out. */
+kiln_status kl_expr_add_call(kl_expr_parser *in, kl_node *call);
+
+/* subscripts.c */
+
+/* Each is called where an item of the innermost subscript must start, or may end. */
+kiln_status kl_expr_start_index(kl_expr_parser *in, bool *is_read);
+kiln_status kl_expr_end_index(kl_expr_parser *in);
+
+/* statements.c */
+
+/* The node that a statement has bound to `word`, or -1. The statement then counts as used. */
+int kl_expr_use_step(const kl_expr_parser *in, kl_word word);
+/* Gives the names of the latest steps, and returns how many. */
+size_t kl_expr_list_steps(const kl_expr_parser *in, const char **names, size_t most);
+
+/* names.c */
 
 /* Fills the tree's names from a list such as "a, x, y". */
 kiln_status kl_expr_read_names(kl_tree *tree, const char *list);
@@ -37,12 +131,8 @@ kiln_status kl_expr_read_names(kl_tree *tree, const char *list);
 kiln_status kl_expr_check_unused(const kl_tree *tree);
 /* Skips "np." or "numpy.", and tells whether it was there. */
 bool kl_expr_skip_module(kl_expr_parser *in);
-
-/* Each reads the next token, a name, into `node`; an unknown name gets the nearest known one. */
-kiln_status kl_expr_read_value(kl_expr_parser *in, bool in_module, kl_node *node);
+/* Each reads the next token, a name; an unknown name gets the nearest known one. */
+kiln_status kl_expr_read_value(kl_expr_parser *in, bool in_module);
 kiln_status kl_expr_read_function(kl_expr_parser *in, kl_node *node);
-
-/* Reads what follows a call's operands, such as `axis=1, keepdims=true`, up to its ")". */
-kiln_status kl_expr_read_options(kl_expr_parser *in, kl_node *call);
 
 #endif

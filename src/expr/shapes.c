@@ -221,10 +221,8 @@ kiln_status kl_infer_shape(const kl_tree *tree, kl_operand_value *values, int pl
     }
 }
 
-kl_shape kl_launch_shape(const kl_tree *tree, const kl_operand_value *values, int place) {
+kl_shape kl_fold_shape(const kl_tree *tree, const kl_operand_value *values, int place) {
     const kl_node *node = &tree->nodes[place];
-    if (!values[place].launches)
-        return *kl_value_shape(&values[place]);
     kl_shape shape = *kl_value_shape(&values[node->operands[0]]);
     const kl_shape *second = kl_value_shape(&values[node->operands[1]]);
     if (kl_function_is(node->function, KL_OP_VECDOT))

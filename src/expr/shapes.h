@@ -28,7 +28,7 @@ kiln_status kl_infer_shape(const kl_tree *tree, kl_operand_value *values, int pl
 kiln_status kl_check_take_index(const kl_tree *tree, const kl_node *node, const kl_number *index,
                                 int64_t length);
 
-/* The shape over which the launch for the node at `place` runs. */
-kl_shape kl_launch_shape(const kl_tree *tree, const kl_operand_value *values, int place);
+/* The shape over which the reduction or scan at `place` runs. */
+kl_shape kl_fold_shape(const kl_tree *tree, const kl_operand_value *values, int place);
 
 #endif

@@ -126,7 +126,7 @@ kl_variable kl_steps_input(kl_steps *steps, kl_input input) {
     for (int k = 0; k < launch->input_count; k++)
         if (memcmp(&launch->inputs[k], &input, sizeof input) == 0)
             return (kl_variable){steps->input_names[k], dtype};
-    if (launch->input_count == KL_COUNT(launch->inputs)) {
+    if (launch->input_count + launch->output_count == KILN_MAX_ARGS) {
         fail(steps,
              "one launch would take more than the limit of %d arguments; split the expression",
              KILN_MAX_ARGS);

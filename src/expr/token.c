@@ -47,15 +47,25 @@ static size_t symbol_length(const char *at) {
 }
 
 kl_word kl_word_at(const char *at) {
-    at = skip_blanks(at);
-    if (!*at)
-        return (kl_word){KL_WORD_END, at, 0};
-    if (is_digit(at[at[0] == '.']))
-        return (kl_word){KL_WORD_NUMBER, at, number_length(at)};
-    size_t length = strspn(at, name_characters);
-    if (length)
-        return (kl_word){KL_WORD_NAME, at, length};
-    return (kl_word){KL_WORD_SYMBOL, at, symbol_length(at)};
+    const char *start = skip_blanks(at);
+    kl_word word = {KL_WORD_NAME, start, strspn(start, name_characters), false};
+    for (; at < start; at++)
+        word.starts_line |= *at == '\n' || *at == '\r';
+    if (!*start) {
+        word.kind = KL_WORD_END;
+    } else if (is_digit(start[start[0] == '.'])) {
+        word.kind = KL_WORD_NUMBER;
+        word.length = number_length(start);
+    } else if (!word.length) {
+        word.kind = KL_WORD_SYMBOL;
+        word.length = symbol_length(start);
+    }
+    return word;
+}
+
+int kl_word_nesting(kl_word word) {
+    char first = *word.start;
+    return (first == '(' || first == '[') - (first == ')' || first == ']');
 }
 
 bool kl_word_is(kl_word word, const char *text) {

@@ -15,6 +15,7 @@ typedef struct kl_word {
     kl_word_kind kind;
     const char *start;
     size_t length;
+    bool starts_line;
 } kl_word;
 
 /* The first token at or after `at`. Any character that starts no other token is a symbol. */
@@ -25,6 +26,9 @@ static inline kl_word kl_word_after(kl_word word) {
 }
 
 bool kl_word_is(kl_word word, const char *text);
+
+/* 1 for an opening bracket, -1 for a closing one, and otherwise 0. */
+int kl_word_nesting(kl_word word);
 
 /* How much of the token a message shows. */
 static inline int kl_word_width(kl_word word) {

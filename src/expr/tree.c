@@ -13,9 +13,10 @@ typedef struct node_key {
 } node_key;
 
 struct kl_node_entry {
-    node_key key;
-    int place;
     UT_hash_handle hh;
+    int place;
+    node_key key;
+    int items[]; /* the rest of the key */
 };
 
 static node_key key_of(const kl_node *node) {
@@ -46,35 +47,96 @@ static kiln_status append(kl_tree *tree, const kl_node *node) {
         tree->nodes = nodes;
         tree->capacity = capacity;
     }
-    kl_node *added = &tree->nodes[tree->count++];
+    kl_node *added = &tree->nodes[tree->count];
     *added = *node;
+    added->items = NULL;
+    if (node->item_count) {
+        size_t bytes = (size_t)node->item_count * sizeof *node->items;
+        added->items = kl_arena_alloc(&tree->arena, bytes);
+        if (!added->items)
+            return kl_out_of_memory();
+        memcpy(added->items, node->items, bytes);
+    }
     added->is_constant = !node->argument;
-    for (int k = 0; k < kl_node_arity(node); k++)
-        added->is_constant &= tree->nodes[node->operands[k]].is_constant;
+    for (int k = 0; k < kl_node_use_count(node); k++)
+        if (kl_node_use(node, k) >= 0)
+            added->is_constant &= tree->nodes[kl_node_use(node, k)].is_constant;
+    tree->count++;
     return KILN_OK;
 }
 
 kiln_status kl_tree_add(kl_tree *tree, const kl_node *node, int *place) {
-    node_key key = key_of(node);
-    struct kl_node_entry *entry;
-    HASH_FIND(hh, tree->index, &key, sizeof key, entry);
-    if (!entry) {
-        entry = kl_arena_alloc(&tree->arena, sizeof *entry);
-        if (!entry)
-            return kl_out_of_memory();
-        entry->key = key;
-        entry->place = tree->count;
-        KL_TRY(append(tree, node));
-        HASH_ADD(hh, tree->index, key, sizeof key, entry);
-        if (!entry->hh.tbl)
-            return kl_out_of_memory();
+    size_t item_bytes = (size_t)node->item_count * sizeof *node->items;
+    struct kl_node_entry *entry = malloc(sizeof *entry + item_bytes), *equal;
+    if (!entry)
+        return kl_out_of_memory();
+    entry->key = key_of(node);
+    entry->place = tree->count;
+    for (int k = 0; k < node->item_count; k++)
+        entry->items[k] = node->items[k];
+    HASH_FIND(hh, tree->index, &entry->key, sizeof entry->key + item_bytes, equal);
+    *place = equal ? equal->place : entry->place;
+    if (!equal)
+        HASH_ADD(hh, tree->index, key, sizeof entry->key + item_bytes, entry);
+    if (!equal && entry->hh.tbl)
+        return append(tree, node);
+    free(entry);
+    return equal ? KILN_OK : kl_out_of_memory();
+}
+
+static void free_index(kl_tree *tree) {
+    struct kl_node_entry *entry = tree->index, *next;
+    HASH_CLEAR(hh, tree->index);
+    for (; entry; entry = next) {
+        next = entry->hh.next;
+        free(entry);
     }
-    *place = entry->place;
+}
+
+/* Sets `kept` for each node that a result depends on. */
+static void count_uses(kl_tree *tree, int *kept) {
+    for (int k = 0; k < tree->result_count; k++)
+        kept[tree->results[k]] = true;
+    for (int place = tree->count - 1; place >= 0; place--) {
+        const kl_node *node = &tree->nodes[place];
+        for (int k = 0; kept[place] && k < kl_node_use_count(node); k++) {
+            int used = kl_node_use(node, k);
+            if (used < 0)
+                continue;
+            kept[used] = true;
+            tree->nodes[used].readers++;
+        }
+    }
+}
+
+static void renumber(int *nodes, int count, const int *places) {
+    for (int k = 0; k < count; k++)
+        nodes[k] = nodes[k] < 0 ? nodes[k] : places[nodes[k]];
+}
+
+kiln_status kl_tree_finish(kl_tree *tree) {
+    free_index(tree);
+    int *places = calloc((size_t)tree->count, sizeof *places), count = 0;
+    if (!places)
+        return kl_out_of_memory();
+    count_uses(tree, places);
+    for (int place = 0; place < tree->count; place++) {
+        if (!places[place])
+            continue;
+        kl_node *node = &tree->nodes[count];
+        *node = tree->nodes[place];
+        places[place] = count++;
+        renumber(node->operands, kl_node_arity(node), places);
+        renumber(node->items, node->item_count, places);
+    }
+    renumber(tree->results, tree->result_count, places);
+    tree->count = count;
+    free(places);
     return KILN_OK;
 }
 
 void kl_tree_free(kl_tree *tree) {
-    HASH_CLEAR(hh, tree->index);
+    free_index(tree);
     free(tree->nodes);
     kl_arena_free(&tree->arena);
 }

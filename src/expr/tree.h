@@ -1,5 +1,5 @@
 /* A parsed expression. Operands come before their users, so that every pass is a loop, and equal
- * sub-expressions are one node. */
+ * sub-expressions are one node. The names of steps are gone: each stood for its node. */
 #ifndef KL_EXPR_TREE_H
 #define KL_EXPR_TREE_H
 
@@ -9,9 +9,15 @@
 
 typedef enum kl_take_mode { KL_TAKE_RAISE, KL_TAKE_CLIP, KL_TAKE_WRAP } kl_take_mode;
 
+/* Enough for a slice on every axis, as many new axes, and an ellipsis. */
+enum { KL_MAX_ITEMS = 5 * KILN_MAX_DIMS + 1 };
+
 typedef struct kl_node {
     const kl_function *function; /* NULL for an argument or a literal */
     int operands[KL_MAX_OPERANDS];
+    int *items; /* the nodes of a list whose length varies */
+    int item_count;
+    int readers;  /* how often other nodes need its elements */
     int argument; /* 1 + its index; 0 for any other node */
     kl_number literal;
     bool is_operator; /* on weak numbers alone, it is Python's and its result is weak */
@@ -29,8 +35,12 @@ typedef struct kl_tree {
     const char *text;
     int name_count;
     const char *names[KILN_MAX_ARGS];
+    int result_count;
+    int results[KILN_MAX_ARGS]; /* nodes; one may be here twice, and may have readers too */
+    const char *result_names[KILN_MAX_ARGS];
+    size_t results_offset; /* of the last statement */
     int count;
-    kl_node *nodes; /* the last is the result */
+    kl_node *nodes;
     int capacity;
     struct kl_node_entry *index;
 } kl_tree;
@@ -41,9 +51,34 @@ void kl_tree_free(kl_tree *tree);
 
 /* Gives the place of `node`, adding it unless an equal one is there. */
 kiln_status kl_tree_add(kl_tree *tree, const kl_node *node, int *place);
+/* Drops the nodes that no result depends on, and counts readers. Nothing can be added after it. */
+kiln_status kl_tree_finish(kl_tree *tree);
+
+/* A call gives a value for each name, and then a place for each result. */
+static inline size_t kl_tree_parameter_count(const kl_tree *tree) {
+    return (size_t)tree->name_count + (size_t)tree->result_count;
+}
+
+static inline const char *kl_tree_parameter_name(const kl_tree *tree, size_t index) {
+    size_t names = (size_t)tree->name_count;
+    return index < names ? tree->names[index] : tree->result_names[index - names];
+}
+
+static inline bool kl_node_is(const kl_node *node, kl_op op) {
+    return kl_function_is(node->function, op);
+}
 
 static inline int kl_node_arity(const kl_node *node) {
     return node->function ? node->function->arity : 0;
+}
+
+/* The nodes that a node uses are its operands and then its items. A negative one is no node. */
+static inline int kl_node_use_count(const kl_node *node) {
+    return kl_node_arity(node) + node->item_count;
+}
+
+static inline int kl_node_use(const kl_node *node, int k) {
+    return k < kl_node_arity(node) ? node->operands[k] : node->items[k - kl_node_arity(node)];
 }
 
 /* Refuses a call, with a caret under the node. */

@@ -3,6 +3,7 @@
 
 #include <complex.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
 
 static void the_result_goes_where_the_caller_says(void **state) {
@@ -55,6 +56,71 @@ static void inputs_may_overlap_the_result(void **state) {
     kiln_array *matrix = COUNTING(KILN_INT64, 2, 2);
     assert_ok(RUN(expression("m", "m @ m"), matrix, matrix));
     assert_values(matrix, int64_t, 2, 3, 6, 11);
+}
+
+static void assert_parameters(const char *text, const char *names) {
+    kiln_kernel *kernel = expression("x, out1", text);
+    char found[100] = "";
+    size_t count;
+    assert_ok(kiln_kernel_arity(test_queue(), kernel, &count));
+    for (size_t k = 2; k < count; k++) {
+        kiln_parameter parameter = {.size = sizeof parameter};
+        assert_ok(kiln_kernel_parameter(test_queue(), kernel, k, &parameter));
+        assert_true(parameter.flags & KILN_PARAMETER_OUTPUT);
+        snprintf(found + strlen(found), sizeof found - strlen(found), " %s", parameter.name);
+    }
+    assert_string_equal(found + 1, names);
+}
+
+static void results_have_distinct_names(void **state) {
+    (void)state;
+    assert_parameters("h = x + 1; h", "out");
+    assert_parameters("h = x; y = x; (h, y)", "h y");
+    assert_parameters("h = x + 1; (h), h, sum(h, 0), h, 2", "out0 h out2 out3 out4");
+    assert_parameters("x = x - 1; x, 2", "out0 out1_");
+    assert_parameters("m, e = frexp(x); e, m,", "e m");
+}
+
+static void statements_end_at_lines_unless_an_operator_goes_on(void **state) {
+    (void)state;
+    static const char *const texts[] = {
+        "h = x +\r\n 1 # so far\r\n\r\nh = h\n * 2\n - 1\n(h)\n", "h = 1 - x\n  - 4\n-h",
+        "a, x = x, 1; a, b = x, a; a + b * 3;", "x\n + abs\n(x)\n.sum()\n+ 1"};
+    for (size_t k = 0; k < COUNT(texts); k++) {
+        int64_t value = 0;
+        assert_ok(RUN(expression("x", texts[k]), VECTOR(int64_t, 2), KILN_HOST(&value)));
+        assert_int_equal(value, k == 2 ? 7 : 5);
+    }
+}
+
+static void each_result_has_a_place_of_any_kind(void **state) {
+    (void)state;
+    kiln_kernel *kernel = expression("x", "m = max(x); m, x - m, x, 2.5, m");
+    kiln_array *x = VECTOR(int, 1, 4), *z = ZEROS(KILN_INT32, 3), *made;
+    kiln_arg last = KILN_SPAN((int *)kiln_array_data(z) + 2, 1);
+    for (int round = 0; round < 2; round++) {
+        int most = 0;
+        double number = 0;
+        assert_ok(RUN(kernel, x, KILN_HOST(&most), KILN_NEW(&made), slice(z, ":2"),
+                      KILN_HOST(&number), last));
+        assert_true(most == 4 && number == 2.5);
+        assert_values(keep_array(made), int, -3, 0);
+        assert_values(z, int, 1, 4, 4);
+    }
+    assert_refused(RUN(kernel, x, z), "wanted 6", "5 results", "^");
+}
+
+static void results_may_replace_inputs_but_not_each_other(void **state) {
+    (void)state;
+    kiln_kernel *step = expression("x, y", "y, x + y");
+    kiln_array *x = VECTOR(int, 1, 2), *y = VECTOR(int, 10, 20), *z = ZEROS(KILN_INT32, 3);
+    assert_ok(RUN(step, x, y, x, y));
+    assert_ok(RUN(step, x, y, x, y));
+    assert_values(x, int, 11, 22);
+    assert_values(y, int, 21, 42);
+    assert_refused(RUN(step, x, y, slice(z, ":2"), slice(z, "1:")), "out0 and out1 overlap");
+    assert_refused(RUN(step, x, y, slice(z, ":2"), z), "out1 has shape (3,)");
+    assert_values(z, int, 0, 0, 0);
 }
 
 static void there_is_a_launch_for_each_fold_and_at_most_one_more(void **state) {
@@ -201,6 +267,10 @@ int main(int argc, char **argv) {
         cmocka_unit_test(one_value_may_go_to_the_host),
         cmocka_unit_test(a_span_takes_a_result_of_any_shape),
         cmocka_unit_test(inputs_may_overlap_the_result),
+        cmocka_unit_test(results_have_distinct_names),
+        cmocka_unit_test(statements_end_at_lines_unless_an_operator_goes_on),
+        cmocka_unit_test(each_result_has_a_place_of_any_kind),
+        cmocka_unit_test(results_may_replace_inputs_but_not_each_other),
         cmocka_unit_test(there_is_a_launch_for_each_fold_and_at_most_one_more),
         cmocka_unit_test(other_numbers_and_lengths_need_no_new_code),
         cmocka_unit_test(every_launch_can_be_inspected),

@@ -1,0 +1,28 @@
+/* What the files that plan one call of an expression share. */
+#ifndef KL_EXPR_EVALUATION_H
+#define KL_EXPR_EVALUATION_H
+
+#include "expr/expression.h"
+#include "run/drafted.h"
+
+typedef struct kl_evaluation {
+    const kl_request *request;
+    const kl_tree *tree;
+    kl_operand_value *values;
+    struct kiln_array *views; /* room for a launch's arguments */
+    kl_builder *builder;
+} kl_evaluation;
+
+/* The elements that an input of KL_INPUT_ELEMENTS or KL_INPUT_GATHERED reads. */
+void kl_input_view(const kl_evaluation *run, const kl_expr_launch *launch, const kl_input *input,
+                   kl_view *view);
+/* Makes the argument for the launch's input `k`, and says where the plan finds it. `element` is
+ * room for a number. */
+kiln_status kl_input_argument(const kl_evaluation *run, const kl_expr_launch *launch, int k,
+                              kl_element *element, kiln_arg *arg, kl_origin *origin);
+
+/* Refuses results that share memory. Where a launch would read an argument that a result has
+ * already replaced, it gives that argument's value a copy to read. */
+kiln_status kl_expression_avoid_overlap(const kl_evaluation *run, const kl_expr_launch *launches);
+
+#endif
