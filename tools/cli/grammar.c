@@ -30,12 +30,15 @@ const subcommand_spec subcommand_specs[] = {
               "SIGNATURE is a C parameter list. The result is called out, unless --outputs and\n"
               "--post store it in another way; there, a is inclusive and before is exclusive.",
               "'int *x' --type int --map 'x[i]' --scan a+b --neutral 0 x=[3,1,4,1]"},
-    [EVAL] = {"eval",
-              {"EXPRESSION"},
-              "NAME=VALUE",
-              "evaluate a NumPy expression",
-              "The result is called out.",
-              "'x / max(abs(x), axis=1, keepdims=true)' x=[[1,-2],[4,3]]"},
+    [EVAL] =
+        {"eval",
+         {"EXPRESSION"},
+         "NAME=VALUE",
+         "evaluate a NumPy expression, or a short program of them",
+         "Steps such as h = x + r end at ; or a line's end. The last statement is the result,\n"
+         "called out, or several with commas between. Those are called by their steps' names,\n"
+         "or else out0, out1 by position.",
+         "'peak = max(abs(x), axis=1, keepdims=true); x / peak' x=[[1,-2],[4,3]]"},
     [RAW] = {"raw",
              {"FILE", "KERNEL"},
              "LABEL=VALUE",

@@ -21,6 +21,7 @@ typedef struct job {
     kiln_queue *queue;      /* compiles, and runs if anything does */
     kiln_queue *data_queue; /* holds the arrays: the same, or the CPU where nothing runs */
     kiln_kernel *kernel;
+    bool is_result[KILN_MAX_ARGS]; /* for each value of `kiln eval`: it is not an input */
     size_t count;
     slot slots[KILN_MAX_ARGS];
     kiln_arg args[KILN_MAX_ARGS];
@@ -30,8 +31,8 @@ static inline bool slot_is(const slot *at, unsigned flag) {
     return at->parameter.flags & flag;
 }
 
-/* Whether `kiln eval` was given this as the array for its result, and not as an input. */
-bool is_result_of_expression(const command *line, const binding *given);
+/* The kernel of `kiln eval`. It also sets `is_result`. */
+kiln_status make_expression(job *work, const kiln_kernel_options *options);
 
 /* In the order of their use. */
 void make_kernel(job *work);

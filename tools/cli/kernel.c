@@ -10,18 +10,11 @@
 
 enum { MOST_SOURCE_BYTES = 1 << 20 };
 
-bool is_result_of_expression(const command *line, const binding *given) {
-    return line->which == EVAL && !strcmp(given->name, RESULT_NAME) &&
-           !mentions(line->operands[0], RESULT_NAME);
-}
-
-static char *join_names(const command *line, const bindings *list) {
+static char *join_names(const bindings *list) {
     const char *names[KILN_MAX_ARGS];
-    size_t count = 0;
     for (size_t k = 0; k < list->count; k++)
-        if (!is_result_of_expression(line, &list->items[k]))
-            names[count++] = list->items[k].name;
-    return join_words(count, names);
+        names[k] = list->items[k].name;
+    return join_words(list->count, names);
 }
 
 static char *read_source(const char *path) {
@@ -43,17 +36,10 @@ static char *read_source(const char *path) {
     return source;
 }
 
-static kiln_status make_expression(job *work, const kiln_kernel_options *options) {
-    char *names = join_names(&work->line, &work->line.values);
-    kiln_status status = kiln_expression(names, work->line.operands[0], options, &work->kernel);
-    free(names);
-    return status;
-}
-
 static kiln_status make_raw(job *work, kiln_kernel_options options) {
     const command *line = &work->line;
     char *source = read_source(line->operands[0]);
-    char *constants = line->constants.count ? join_names(line, &line->constants) : NULL;
+    char *constants = line->constants.count ? join_names(&line->constants) : NULL;
     char *path = allocated(strdup(line->operands[0]));
 
     /* As with any compiler, a header beside the file is found first. */

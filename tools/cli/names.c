@@ -37,13 +37,20 @@ static void match_by_name(job *work) {
         give(find_slot(work, given->name, 0, "parameter"), given);
 }
 
-/* The kernel was made from these very names, in this order. */
+/* The kernel was made from the inputs' names, in this order. */
 static void match_expression(job *work) {
     const bindings *values = &work->line.values;
-    slot *next = work->slots, *result = &work->slots[work->count - 1];
-    result->name = RESULT_NAME;
-    for (const binding *given = values->items; given < values->items + values->count; given++)
-        give(is_result_of_expression(&work->line, given) ? result : next++, given);
+    slot *next = work->slots, *last = &work->slots[work->count - 1];
+    /* A single result is `out` even beside an input of that name. */
+    if (last == work->slots || !slot_is(last - 1, KILN_PARAMETER_OUTPUT))
+        last->name = RESULT_NAME;
+    for (size_t k = 0; k < values->count; k++) {
+        const binding *given = &values->items[k];
+        if (work->is_result[k])
+            give(find_slot(work, given->name, KILN_PARAMETER_OUTPUT, "output"), given);
+        else
+            give(next++, given);
+    }
 }
 
 static void warn_if_out_of_order(const job *work, size_t place) {
