@@ -1,5 +1,5 @@
-/* Layer normalisation and then a softmax, along each row of a half-precision matrix. Kernels read
- * halves as floats and round once when they store, so all the arithmetic is in single precision. */
+/* Layer normalisation and then a softmax, along each row of a half-precision matrix. The cast to
+ * float32 keeps the arithmetic in single precision, and needs no temporary. */
 #include <kiln.h>
 #include <math.h>
 #include <stdio.h>
@@ -7,67 +7,16 @@
 #include "check.h"
 
 enum { ROWS = 64, WIDTH = 1000 };
-static const float EPSILON = 1e-5f;
+static const double EPSILON = 1e-5;
 
-/* Both accumulators merge partial results, so each takes one pass over a row. */
-static const char MOMENTS[] = "struct moments { float count, mean, squares; };\n"
-                              "moments merge(moments a, moments b) {\n"
-                              "    float count = a.count + b.count, gap = b.mean - a.mean;\n"
-                              "    float share = count ? b.count / count : 0;\n"
-                              "    return {count, a.mean + gap * share, a.squares + b.squares + "
-                              "gap * gap * a.count * share};\n"
-                              "}";
-static const char EXPONENTIALS[] =
-    "struct exponentials { float peak, sum; }; // their sum is sum * exp(peak)\n"
-    "exponentials merge(exponentials a, exponentials b) {\n"
-    "    float peak = max(a.peak, b.peak);\n"
-    "    return {peak, a.sum * exp(a.peak - peak) + b.sum * exp(b.peak - peak)};\n"
-    "}";
+static const char LAYER_NORM[] = "h = float32(x)\n"
+                                 "spread = sqrt(var(h, axis=-1, keepdims=true) + epsilon)\n"
+                                 "score = (h - mean(h, axis=-1, keepdims=true)) / spread\n"
+                                 "float16(score * gain + bias)";
 
-/* Each row's result keeps its axis, and so broadcasts back over the row. */
-#define EACH_ROW KILN_WITH(KILN_ALONG(-1), .flags = KILN_CALL_KEEPDIMS)
-
-static kiln_array *layer_norm(kiln_queue *queue, const kiln_array *x, const kiln_array *gain,
-                              const kiln_array *bias) {
-    kiln_kernel *measure, *normalise;
-    check(kiln_reduction(
-        "half x, float epsilon", "moments", "moments{1, x, 0}", "merge(a, b)", "moments{}",
-        KILN_OPTIONS(.preamble = MOMENTS, .outputs = "float &mean, float &scale",
-                     .post = "mean = a.mean; scale = rsqrt(a.squares / n + epsilon)"),
-        &measure));
-    check(kiln_elementwise("half x, float mean, float scale, half gain, half bias, half &y",
-                           "y = (x - mean) * scale * gain + bias", NULL, &normalise));
-
-    kiln_array *mean, *scale, *y;
-    check(KILN_CALL(queue, measure, EACH_ROW, x, EPSILON, KILN_NEW(&mean), KILN_NEW(&scale)));
-    check(KILN_RUN(queue, normalise, x, mean, scale, gain, bias, KILN_NEW(&y)));
-
-    kiln_array_free(mean);
-    kiln_array_free(scale);
-    kiln_kernel_free(measure);
-    kiln_kernel_free(normalise);
-    return y;
-}
-
-static kiln_array *softmax(kiln_queue *queue, const kiln_array *x) {
-    kiln_kernel *measure, *normalise;
-    check(kiln_reduction("half x", "exponentials", "exponentials{x, 1}", "merge(a, b)",
-                         "exponentials{-FLT_MAX, 0}",
-                         KILN_OPTIONS(.preamble = EXPONENTIALS, .outputs = "float &log_sum",
-                                      .post = "log_sum = a.peak + log(a.sum)"),
-                         &measure));
-    check(kiln_elementwise("half x, float log_sum, half &y", "y = exp(x - log_sum)", NULL,
-                           &normalise));
-
-    kiln_array *log_sum, *y;
-    check(KILN_CALL(queue, measure, EACH_ROW, x, KILN_NEW(&log_sum)));
-    check(KILN_RUN(queue, normalise, x, log_sum, KILN_NEW(&y)));
-
-    kiln_array_free(log_sum);
-    kiln_kernel_free(measure);
-    kiln_kernel_free(normalise);
-    return y;
-}
+static const char SOFTMAX[] = "h = float32(x)\n"
+                              "weights = exp(h - max(h, axis=-1, keepdims=true))\n"
+                              "float16(weights / sum(weights, axis=-1, keepdims=true))";
 
 /* C has no half type, so the host sees doubles. */
 static void download_as_doubles(const kiln_array *halves, void *host, size_t bytes) {
@@ -116,8 +65,13 @@ int main(void) {
     check(kiln_array_normal(queue, KILN_FLOAT16, KILN_SHAPE(WIDTH), 2, &gain));
     check(kiln_array_normal(queue, KILN_FLOAT16, KILN_SHAPE(WIDTH), 3, &bias));
 
-    kiln_array *normal = layer_norm(queue, x, gain, bias);
-    kiln_array *y = softmax(queue, normal);
+    kiln_kernel *layer_norm, *softmax;
+    check(kiln_expression("x, gain, bias, epsilon", LAYER_NORM, NULL, &layer_norm));
+    check(kiln_expression("x", SOFTMAX, NULL, &softmax));
+
+    kiln_array *normal, *y;
+    check(KILN_RUN(queue, layer_norm, x, gain, bias, EPSILON, KILN_NEW(&normal)));
+    check(KILN_RUN(queue, softmax, normal, KILN_NEW(&y)));
     compare_with_plain_c(x, gain, bias, normal, y);
     printf("%d rows of %d probabilities agree with plain C\n", ROWS, WIDTH);
 
@@ -126,6 +80,8 @@ int main(void) {
     kiln_array_free(bias);
     kiln_array_free(normal);
     kiln_array_free(y);
+    kiln_kernel_free(layer_norm);
+    kiln_kernel_free(softmax);
     kiln_queue_close(queue);
     return 0;
 }
