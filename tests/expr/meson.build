@@ -7,14 +7,20 @@ endforeach
 
 oracle_env = binding_env
 oracle_env.set('PYTHONPATH', meson.project_source_root() / 'tests' / 'array')
-foreach subject : ['dtypes', 'functions', 'folds', 'random']
-  test('expr-' + subject, python, args: [files('test_@0@.py'.format(subject)), '--verbose'],
-    depends: libkiln, env: oracle_env, suite: 'expr', timeout: 1800)
-endforeach
-
+scripts = {'dtypes': [], 'functions': [], 'folds': [], 'random': []}
 # On a GPU each class of widths is a compile, so these come in parts that run side by side.
-foreach dtype : ['float32', 'bfloat16', 'complex64']
-  test('expr-variance-' + dtype, python,
-    args: [files('test_variance.py'), '--verbose', 'Variance.test_' + dtype],
-    depends: libkiln, env: oracle_env, suite: 'expr', timeout: 1800)
+scripts += {
+  'variance': ['test_float32', 'test_bfloat16', 'test_complex64'],
+  'rows': ['Counting.test_float32', 'Counting.test_float16', 'Counting.test_bfloat16',
+           'Counting.test_float64', 'Softmax.test_float32', 'Softmax.test_float16',
+           'Softmax.test_bfloat16', 'Softmax.test_float64', 'LogSumExp', 'LayerNorm', 'Quantised',
+           'RmsNorm', 'Range', 'Columns', 'Others'],
+}
+foreach subject, parts : scripts
+  foreach part : parts.length() > 0 ? parts : ['']
+    suffix = part == '' ? '' : '-' + part.replace('test_', '').replace('.', '-').to_lower()
+    test('expr-' + subject + suffix, python,
+      args: [files('test_@0@.py'.format(subject)), '--verbose', part == '' ? [] : ['-k', part]],
+      depends: libkiln, env: oracle_env, suite: 'expr', timeout: 1800)
+  endforeach
 endforeach
