@@ -329,10 +329,11 @@ typedef struct kiln_kernel_options {
     const char *const *compiler_options; /* nvcc's spelling; ends with NULL */
     const char *loop_prep;               /* elementwise: once a worker, before its elements */
     const char *after_loop;              /* elementwise: once a worker, after them */
-    const char *outputs;                 /* reduction, scan: the signature of what `post` stores */
+    const char *outputs;                 /* reduction, scan: the signature of the results */
     const char *post;                    /* reduction, scan: statements that store `a` */
     const char *segment;                 /* scan: true where a segment starts */
     const char *constants; /* raw: __constant__ variables, "a, b", given after the parameters */
+    const char *each;      /* reduction: statements for every element, once its `a` is known */
 } kiln_kernel_options;
 
 /* Making a kernel parses its strings. It is compiled when a call first needs it. */

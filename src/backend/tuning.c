@@ -36,6 +36,18 @@ const kl_tuning kl_hopper_tuning = {
     .least_wave_steps = 32,
     .reduce_strip_packs = 32,
 
+    .resident = {.accumulator_bytes = 128,
+                 .least_ragged_packs = 32,
+                 .thread_bytes = 128,
+                 .lane_bytes = 64,
+                 .most_unroll = 16,
+                 .threads = 128,
+                 .team_bytes = 32,
+                 .bytes_in_flight = 32,
+                 .most_team_rows = 4,
+                 .cluster_threads = 256,
+                 .prefetch_bytes = 0},
+
     .sweep_strip_bytes = 128,
     .short_sweep = 512,
     .sweep_register_bytes = 128,

@@ -10,7 +10,23 @@ typedef struct kl_block_tuning {
     int blocks_per_processor; /* that a kernel which splits its work aims for */
 } kl_block_tuning;
 
+/* For rows that stay in registers. */
+typedef struct kl_resident_tuning {
+    int accumulator_bytes;  /* the most */
+    int least_ragged_packs; /* of a row that takes whole packs though they do not divide it */
+    int thread_bytes;       /* of its row, that a thread holds */
+    int lane_bytes;         /* the same, where a part of a warp takes the row */
+    int most_unroll;
+    int threads;         /* in a block of such parts */
+    int team_bytes;      /* that such a part moves at once */
+    int bytes_in_flight; /* that its lanes take several rows to reach */
+    int most_team_rows;
+    int cluster_threads; /* in a block, past which more blocks share the row */
+    int prefetch_bytes;  /* how far rows are read ahead, for each processor */
+} kl_resident_tuning;
+
 typedef struct kl_tuning {
+    kl_resident_tuning resident;
     kl_block_tuning map, map_workers, map_tiles;
     kl_block_tuning reduce_rows, reduce_short_rows, reduce_columns;
     kl_block_tuning scan_columns, scan_tiles;

@@ -7,8 +7,9 @@
 #include "lang/scopes.h"
 
 enum {
+    KL_AFTER_FOLD = KL_IN(POST) | KL_IN(EACH), /* they see the result `a`, and the outputs */
     KL_EXPRESSION_PARTS = KL_IN(MAP) | KL_IN(SEGMENT) | KL_IN(COMBINE) | KL_IN(NEUTRAL),
-    KL_STATEMENT_PARTS = KL_IN(LOOP_PREP) | KL_IN(OPERATION) | KL_IN(AFTER_LOOP) | KL_IN(POST)
+    KL_STATEMENT_PARTS = KL_IN(LOOP_PREP) | KL_IN(OPERATION) | KL_IN(AFTER_LOOP) | KL_AFTER_FOLD
 };
 
 typedef enum kl_referent {

@@ -168,7 +168,8 @@ static bool read_name(reader *in, size_t index) {
     case KL_REFERS_TO_J:
         return add(in, (kl_term){.kind = KL_TERM_J});
     case KL_REFERS_TO_N:
-        return add(in, (kl_term){.kind = KL_TERM_N});
+        /* The `n` of `each` is not that of its stage. */
+        return in->code->in != KL_IN(EACH) && add(in, (kl_term){.kind = KL_TERM_N});
     case KL_REFERS_TO_COORD:
         return read_axis(in, (kl_term){.kind = KL_TERM_COORD});
     case KL_REFERS_TO_SHAPE:

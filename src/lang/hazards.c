@@ -84,7 +84,8 @@ static void find_sure_stores(const kl_code *code, kl_mentions mentions) {
             statement = kl_tokens_skip(tokens, statement);
         if (statement != mention->name || (statement && !kl_at_in(tokens, statement - 1, "; }")) ||
             !kl_access_is_store(&mention->access) || mention->access.has_members ||
-            !kl_param_is_shaped(param) || param->addressed || param->type.named)
+            !kl_param_is_shaped(param) || param->addressed || param->type.named ||
+            param->used_in & ~code->in)
             continue;
         size_t end = kl_code_find(code, statement, ";");
         param->always_stored = end <= exit;
@@ -100,7 +101,7 @@ void kl_mark_hazards(kl_marks *marks, kl_mentions mentions) {
     size_t written_from[KILN_MAX_ARGS];
     bool read_back[KILN_MAX_ARGS] = {0};
     kl_mark_updates(marks, mentions);
-    if (code->certain && code->in == KL_IN(OPERATION))
+    if (code->certain && code->in & (KL_IN(OPERATION) | KL_IN(EACH)))
         find_sure_stores(code, mentions);
     find_first_writes(code, mentions, written_from);
     for (const kl_mention *mention = mentions.first; mention < mentions.end; mention++) {

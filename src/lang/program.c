@@ -8,6 +8,7 @@ enum {
 };
 
 enum {
+    ELEMENT_PARTS = KL_IN(MAP) | KL_IN(EACH),
     WORKER_PARTS = KL_IN(LOOP_PREP) | KL_IN(OPERATION) | KL_IN(AFTER_LOOP),
     OPERATOR_PARTS = KL_IN(COMBINE) | KL_IN(NEUTRAL)
 };
@@ -25,8 +26,9 @@ static const pattern patterns[] = {
                         KL_AROUND_ELEMENTS,
                         .stages = {{"map", WORKER_PARTS, WORKER_PARTS,
                                     .domain = KL_OVER_ELEMENTS}}},
-    [KL_REDUCTION] = {"reduction", "a reduction", FOLD_REQUIRED, FOLD_OPTIONAL,
-                      .stages = {{"map", KL_IN(MAP), KL_IN(MAP), KL_OVER_ELEMENTS, .has_j = true},
+    [KL_REDUCTION] = {"reduction", "a reduction", FOLD_REQUIRED, FOLD_OPTIONAL | KL_IN(EACH),
+                      .stages = {{"map", ELEMENT_PARTS, ELEMENT_PARTS, KL_OVER_ELEMENTS,
+                                  .has_j = true},
                                  {"post", KL_IN(POST), KL_IN(POST), .domain = KL_OVER_RESULTS},
                                  {"combine", OPERATOR_PARTS, .domain = KL_OVER_PAIRS}}},
     [KL_SCAN] =
@@ -66,6 +68,7 @@ static void name_parts(kl_part *parts, const kl_program_text *text,
         [KL_PART_COMBINE] = {text->pattern == KL_SCAN ? "scan" : "reduce", text->combine},
         [KL_PART_NEUTRAL] = {"neutral", text->neutral},
         [KL_PART_POST] = {"post", options->post},
+        [KL_PART_EACH] = {"each", options->each},
     };
     for (int id = 0; id < KL_PART_COUNT; id++)
         parts[id] = (kl_part){.label = given[id][0], .text = unless_blank(given[id][1])};
@@ -116,7 +119,8 @@ static kiln_status read_part(parser *p, int id) {
     /* Statements may be all directives and comments; anything else needs a token. */
     if (!passage->tokens.count && !(KL_STATEMENT_PARTS >> id & 1))
         part->text = part->code = NULL;
-    if (!part->text && (p->pattern->required >> id & 1))
+    kl_parts required = p->pattern->required & ~(p->program->rounds.count ? KL_IN(TYPE) : 0);
+    if (!part->text && required >> id & 1)
         return kl_refuse("%s needs its `%s`, which is missing or blank", p->pattern->phrase,
                          part->label);
     return KILN_OK;
@@ -127,35 +131,59 @@ static bool is_taken(const parser *p, const char *name) {
     return kl_param_find(p->program, &token) >= 0 || kl_names_define(&p->reader.names, &token);
 }
 
-static kiln_status add_default_post(parser *p, const char *output) {
-    if (p->exclusive && is_taken(p, "before"))
-        return kl_refuse("an exclusive scan stores `before`, which an argument or the preamble "
-                         "hides; rename that");
+static kiln_status add_post(parser *p, const char *text) {
     kl_part *post = &p->program->parts[KL_PART_POST];
-    post->text = kl_arena_printf(&p->reader.names.arena, "%s[i] = %s", output,
-                                 p->exclusive ? "before" : "a");
+    post->text = text;
     if (!post->text)
         return kl_out_of_memory();
     p->reader.text_bytes = 0; /* the limit is on the user's texts */
     return kl_reader_add(&p->reader, post, &p->passages[KL_PART_POST]);
 }
 
-static kiln_status find_out(void *context, const kl_tokens *tokens, bool certain) {
+static kiln_status add_default_post(parser *p, const char *output) {
+    if (p->exclusive && is_taken(p, "before"))
+        return kl_refuse("an exclusive scan stores `before`, which an argument or the preamble "
+                         "hides; rename that");
+    return add_post(p, kl_arena_printf(&p->reader.names.arena, "%s[i] = %s", output,
+                                       p->exclusive ? "before" : "a"));
+}
+
+/* The parts after the fold that mention each of the outputs, and `out` in their place. */
+typedef struct mentions {
+    const kl_program *program;
+    kl_parts reading;
+    kl_parts of_param[KILN_MAX_ARGS], of_out;
+} mentions;
+
+static kiln_status note_mentions(void *context, const kl_tokens *tokens, bool certain) {
+    mentions *seen = context;
     (void)certain;
-    for (size_t k = 0; k < tokens->count; k++)
-        if (kl_at_is(tokens, k, "out") && !kl_at_in(tokens, k - 1, ". -> ::"))
-            *(bool *)context = true;
+    for (size_t k = 0; k < tokens->count; k++) {
+        if (tokens->items[k].kind != KL_TOKEN_NAME || kl_at_in(tokens, k - 1, ". -> ::"))
+            continue;
+        int place = kl_param_find(seen->program, &tokens->items[k]);
+        if (place >= 0)
+            seen->of_param[place] |= seen->reading;
+        else if (kl_at_is(tokens, k, "out"))
+            seen->of_out |= seen->reading;
+    }
     return KILN_OK;
 }
 
-static kiln_status add_default_output(parser *p) {
+static kiln_status find_mentions(parser *p, mentions *seen) {
+    for (int id = KL_PART_POST; id <= KL_PART_EACH; id++) {
+        seen->reading = (kl_parts)(1U << id);
+        if (p->program->parts[id].text)
+            KL_TRY(kl_reader_expand(&p->reader, &p->passages[id], note_mentions, seen));
+    }
+    return KILN_OK;
+}
+
+static kiln_status add_default_output(parser *p, kl_parts mentioned_in) {
     kl_program *program = p->program;
     const char *code_name = "out";
     if (program->parts[KL_PART_POST].text) {
-        bool mentioned = false;
-        kl_token out = kl_name_token("out");
-        KL_TRY(kl_reader_expand(&p->reader, &p->passages[KL_PART_POST], find_out, &mentioned));
-        if (!mentioned || kl_param_find(program, &out) >= 0)
+        if (!mentioned_in)
             return KILN_OK;
     } else {
         code_name = is_taken(p, "out") ? "kiln_out" : "out";
@@ -170,7 +198,8 @@ static kiln_status add_default_output(parser *p) {
                                                          .type = program->accumulator,
                                                          .role = KL_ROLE_ELEMENT,
                                                          .output = true,
-                                                         .from_outputs = true};
+                                                         .from_outputs = true,
+                                                         .of_results = mentioned_in != KL_IN(EACH)};
     return KILN_OK;
 }
 
@@ -178,15 +207,24 @@ static kiln_status read_results(parser *p) {
     kl_program *program = p->program;
     bool has_outputs = program->parts[KL_PART_OUTPUTS].text;
     bool has_post = program->parts[KL_PART_POST].text;
-    if (has_outputs && !has_post)
+    bool has_each = program->parts[KL_PART_EACH].text;
+    if (has_outputs && !has_post && !has_each)
         return kl_refuse("`outputs` needs a `post` that stores the result `a` in them");
     if (p->exclusive && has_post)
         return kl_refuse("an exclusive scan takes no `post`; drop the flag, and store `before` "
                          "in `post`");
     if (has_outputs)
         KL_TRY(kl_signature_parse(program, &p->reader, &p->passages[KL_PART_OUTPUTS]));
-    KL_TRY(kl_accumulator_parse(program, &p->reader, &p->passages[KL_PART_TYPE]));
-    return has_outputs ? KILN_OK : add_default_output(p);
+    if (!program->rounds.count)
+        KL_TRY(kl_accumulator_parse(program, &p->reader, &p->passages[KL_PART_TYPE]));
+    if (has_each && !has_post)
+        KL_TRY(add_post(p, ";"));
+    mentions seen = {.program = program};
+    if (has_each || !has_outputs)
+        KL_TRY(find_mentions(p, &seen));
+    for (int k = 0; k < program->param_count; k++)
+        program->params[k].of_results &= seen.of_param[k] != KL_IN(EACH);
+    return has_outputs ? KILN_OK : add_default_output(p, seen.of_out);
 }
 
 /* A macro may hide kiln's other names, but these are parameters of every function that has them. */
@@ -223,6 +261,7 @@ kiln_status kl_program_parse(const kl_program_text *text, const kiln_kernel_opti
     memset(program, 0, sizeof *program);
     const pattern *kind = &patterns[text->pattern];
     program->phrase = kind->phrase;
+    program->rounds = text->rounds;
     for (; program->stage_count < KL_STAGE_COUNT && kind->stages[program->stage_count].name;
          program->stage_count++)
         program->stages[program->stage_count] = kind->stages[program->stage_count];

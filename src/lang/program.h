@@ -19,6 +19,7 @@ typedef enum kl_part_id {
     KL_PART_COMBINE, /* `reduce` or `scan` */
     KL_PART_NEUTRAL,
     KL_PART_POST,
+    KL_PART_EACH,
     KL_PART_COUNT
 } kl_part_id;
 
@@ -112,6 +113,7 @@ typedef struct kl_param {
     bool addressed;     /* an address is taken in it, so its elements stay in memory */
     bool needs_axes;    /* x(r, c) or x.shape(k) appears */
     bool from_outputs;  /* declared in `outputs`, or the default output */
+    bool of_results;    /* its elements are those of `post`, and not those of `map` */
     bool captured;      /* by name, in a lambda */
     bool as_number;     /* it is raw, and the code is right only for a scalar */
     bool moved;         /* the pointer itself is changed */
@@ -127,6 +129,24 @@ static inline bool kl_param_is_shaped(const kl_param *param) {
     return param->role != KL_ROLE_INDEXED && param->role != KL_ROLE_POINTER;
 }
 
+enum { KL_MAX_ROUNDS = 8 };
+
+/* A reduction that kiln writes for itself may fold each row several times, as a softmax does. Its
+ * strings have no `type`. Its preamble defines these instead:
+ *
+ *   kiln_row         what is known of a row, which `post` adds to and `map` and `each` see as `row`
+ *   kiln_mapped<R>   what `map` gives in round R
+ *   kiln_total<R>    that round's accumulator
+ *   kiln_fold        makes a kiln_total<R> of an array of kiln_mapped<R>
+ *
+ * All but `each` see R as kiln_round. Only the last round's `post` stores, and `map` does only if
+ * it runs just once. Neither has another effect, so a skeleton may run them where it has no use for
+ * the result. */
+typedef struct kl_rounds {
+    int count; /* 0 for a user's reduction */
+    size_t total_bytes[KL_MAX_ROUNDS], row_bytes;
+} kl_rounds;
+
 typedef struct kl_program {
     kl_unit unit;
     const char *phrase; /* "a reduction", for messages */
@@ -137,6 +157,7 @@ typedef struct kl_program {
     int param_count; /* the signature's, then the outputs' */
     kl_param params[KILN_MAX_ARGS];
     kl_type accumulator;
+    kl_rounds rounds;
     kl_strings named_types; /* the distinct spellings that only a compiler can resolve */
 
     /* Where kiln's own names are used, other than the `i` of an element's x[i], and not hidden by
@@ -159,7 +180,7 @@ static inline kl_stage_id kl_output_stage(const kl_program *program) {
 
 /* What the parameter's array has one element for, unless it is subscripted freely. */
 static inline kl_domain kl_param_domain(const kl_program *program, const kl_param *param) {
-    return program->stages[param->from_outputs ? KL_STAGE_POST : KL_STAGE_MAP].domain;
+    return program->stages[param->of_results ? KL_STAGE_POST : KL_STAGE_MAP].domain;
 }
 
 static inline bool kl_program_drops_axes(const kl_program *program) {
@@ -170,10 +191,20 @@ static inline bool kl_program_keeps_order(const kl_program *program) {
     return program->stages[KL_STAGE_COMBINE].in_order;
 }
 
+static inline int kl_program_round_count(const kl_program *program) {
+    return program->rounds.count ? program->rounds.count : 1;
+}
+
+/* How often the code goes over the elements: once for each round, and once for `each`. */
+static inline int kl_program_pass_count(const kl_program *program) {
+    return kl_program_round_count(program) + (program->parts[KL_PART_EACH].text != NULL);
+}
+
 /* The required strings; the optional ones come in kiln_kernel_options. */
 typedef struct kl_program_text {
     kl_pattern pattern;
     const char *signature, *operation, *type, *map, *combine, *neutral;
+    kl_rounds rounds;
 } kl_program_text;
 
 /* `options` has been through kl_options_read. A failure leaves nothing to free. */

@@ -253,6 +253,7 @@ static kiln_status read_parameter(parser *p, size_t first, size_t end) {
     if (!param.name)
         return kl_out_of_memory();
     param.role = declared_role(&d);
+    param.of_results = param.from_outputs;
     param.is_const = d.constant;
     param.is_raw = d.raw;
     param.takes_scalar =

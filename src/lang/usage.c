@@ -41,7 +41,8 @@ typedef struct scanner {
 static bool has_element(const scanner *s, const kl_param *param) {
     if (s->code.in == KL_IN(POST))
         return kl_param_domain(s->program, param) == s->program->stages[KL_STAGE_POST].domain;
-    return s->code.in & (KL_IN(OPERATION) | KL_IN(MAP) | KL_IN(SEGMENT));
+    return s->code.in & (KL_IN(OPERATION) | KL_IN(MAP) | KL_IN(SEGMENT) | KL_IN(EACH)) &&
+           !param->of_results;
 }
 
 static bool may_write(const scanner *s) {
@@ -298,6 +299,8 @@ static kiln_status conclude(kl_program *program, kl_param *param, const tally *s
      * reference would outlive that, so it counts as taking an address. */
     param->addressed |= seen->referred_to && param->output && param->role == KL_ROLE_INDEXED;
     program->may_have_effect |= param->written_in != 0;
+    /* An expression may read arrays of the result's shape after its reduction. */
+    param->of_results |= program->rounds.count && param->used_in == KL_IN(POST);
     return KILN_OK;
 }
 
@@ -312,7 +315,7 @@ kiln_status kl_usage_scan(kl_program *program, kl_reader *reader,
     program->may_have_effect = program->unit.preamble.text != NULL;
     for (int k = 0; k < program->param_count; k++)
         s->tallies[k].declared_output = program->params[k].output;
-    program->operator_is_pure = kl_program_has_accumulator(program);
+    program->operator_is_pure = kl_program_has_accumulator(program) && !program->rounds.count;
     int64_t work_left = reader->macros.work_left;
     KL_TRY(read_parts(s, passages, visit_uses));
     for (int k = 0; k < program->param_count; k++)

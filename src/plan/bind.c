@@ -123,12 +123,14 @@ static kiln_status bind_generics(kl_draft *draft) {
     return KILN_OK;
 }
 
-kiln_status kl_plan_arguments(kl_draft *draft, const kl_program *program,
-                              const kl_request *request) {
+kiln_status kl_plan_arguments(kl_draft *draft, const kl_program *program, const kl_request *request,
+                              int pass) {
     draft->program = program;
     draft->request = request;
     memset(&draft->variant, 0, kl_variant_size(program));
     memset(draft->scratch_bytes, 0, sizeof draft->scratch_bytes);
+    draft->variant.pass = (uint8_t)pass;
+    draft->variant.keeps_rows = kl_program_pass_count(program) > 1;
     draft->variant.segmented = program->parts[KL_PART_SEGMENT].text != NULL;
     if (request->count != (size_t)program->param_count)
         return refuse_count(program, request->count);
@@ -172,6 +174,11 @@ static kiln_status check_type(const kl_param *param, const kiln_arg *arg, kl_bou
 
 static kiln_status bind_accumulator(kl_draft *draft, const kl_facts *named) {
     kiln_dtype *dtype = &draft->variant.accumulator;
+    const kl_rounds *rounds = &draft->program->rounds;
+    if (rounds->count) {
+        draft->accumulator_size = rounds->total_bytes[draft->variant.pass % rounds->count];
+        return KILN_OK;
+    }
     KL_TRY(
         resolve(draft, &draft->program->accumulator, named, dtype, &draft->accumulator_alignment));
     draft->accumulator_size = kiln_dtype_size(*dtype);

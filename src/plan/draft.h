@@ -76,8 +76,9 @@ typedef struct kl_stage {
     int operand_count;
     kl_operand operands[KILN_MAX_ARGS];
     kl_walk i, j;
+    kl_walk row; /* the place of the element's result, in the space of `post` */
     int walk_count;
-    kl_walk *walks[KILN_MAX_ARGS + 2];
+    kl_walk *walks[KILN_MAX_ARGS + 3];
 } kl_stage;
 
 typedef struct kl_draft {
@@ -97,8 +98,8 @@ typedef struct kl_draft {
     kl_variant variant;
     kl_launch launch;
     size_t scratch_bytes[KL_REGION_COUNT];
-    size_t scratch_field, sink_field; /* in the arguments; 0 for none */
-    size_t used;                      /* of `arguments` */
+    size_t scratch_field, sink_field, rows_field; /* in the arguments; 0 for none */
+    size_t used;                                  /* of `arguments` */
     _Alignas(16) char arguments[KL_MAX_ARGUMENT_BYTES];
 } kl_draft;
 
@@ -137,10 +138,35 @@ static inline int64_t kl_power_of_two_below(int64_t most) {
     return most > 1 ? INT64_C(1) << (63 - __builtin_clzll((uint64_t)most)) : 1;
 }
 
+static inline int64_t kl_power_of_two_above(int64_t least) {
+    return kl_power_of_two_below(2 * least - 1);
+}
+
 /* Whether a reduction or scan runs down columns, and not along rows. */
 static inline bool kl_draft_has_columns(const kl_draft *draft) {
     return draft->inner > 1 && draft->length > 1;
 }
+
+/* Whether this launch only runs `each`, after others have folded the rows. */
+static inline bool kl_draft_is_each_pass(const kl_draft *draft) {
+    return draft->variant.pass == kl_program_round_count(draft->program);
+}
+
+/* sizeof(kiln::Row). */
+static inline size_t kl_draft_row_bytes(const kl_draft *draft) {
+    const kl_rounds *rounds = &draft->program->rounds;
+    return rounds->count ? rounds->row_bytes : draft->accumulator_size;
+}
+
+static inline int64_t kl_draft_widest_accumulator(const kl_draft *draft) {
+    int64_t bytes = (int64_t)draft->accumulator_size;
+    for (int round = 0; round < draft->program->rounds.count; round++)
+        bytes = kl_max(bytes, (int64_t)draft->program->rounds.total_bytes[round]);
+    return bytes;
+}
+
+/* Whether one launch may take some rows through all their passes before it starts on others. */
+bool kl_draft_may_fuse_passes(const kl_draft *draft);
 
 /* sizeof(kiln::Item): a scan's accumulator, with a flag if the scan restarts. */
 static inline int64_t kl_draft_item_bytes(const kl_draft *draft) {
@@ -153,9 +179,10 @@ int64_t kl_draft_scratch_budget(const kl_draft *draft);
 
 /* The steps of planning, in order. */
 
-/* Starts the draft, takes each argument's form and binds the generics. */
-kiln_status kl_plan_arguments(kl_draft *draft, const kl_program *program,
-                              const kl_request *request);
+/* Starts the draft of one of the program's passes, takes each argument's form and binds the
+ * generics. The first pass's skeleton may take on all the others. */
+kiln_status kl_plan_arguments(kl_draft *draft, const kl_program *program, const kl_request *request,
+                              int pass);
 /* Checks dtypes and converts scalars. `named` describes the program's named types. */
 kiln_status kl_plan_types(kl_draft *draft, const kl_facts *named);
 kiln_status kl_plan_shapes(kl_draft *draft);

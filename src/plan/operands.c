@@ -92,7 +92,11 @@ static bool is_overwritten(const kl_draft *draft, const kl_operand *read, int re
             if (!written->written || !is_memory(written->bound))
                 continue;
             const kl_stage_spec *specs = draft->program->stages;
-            bool same_positions = specs[id].domain == specs[read_in].domain;
+            const kl_param *params = draft->program->params;
+            /* `each` would come back to an element that `map` has replaced. */
+            bool rereads = params[written->param].written_in & KL_IN(MAP) &&
+                           params[read->param].used_in & KL_IN(EACH);
+            bool same_positions = specs[id].domain == specs[read_in].domain && !rereads;
             /* An element's address also reaches its neighbours. */
             if (!(same_positions && read->class->use == KL_USE_REGISTER &&
                   in_step(read, written, &draft->stages[id].shape)) &&
@@ -133,6 +137,19 @@ kiln_status kl_plan_operands(kl_draft *draft) {
                 operand->class->ndim = (uint8_t)operand->view->shape.ndim;
         }
     return KILN_OK;
+}
+
+bool kl_draft_may_fuse_passes(const kl_draft *draft) {
+    for (int id = 0; id < draft->program->stage_count; id++)
+        for (int k = 0; k < draft->stages[id].operand_count; k++) {
+            const kl_operand *operand = &draft->stages[id].operands[k];
+            kl_parts used_in = draft->program->params[operand->param].used_in;
+            /* One part could reach what another has yet to write, for some other row. */
+            if (operand->written && operand->class->use != KL_USE_REGISTER &&
+                used_in & (used_in - 1))
+                return false;
+        }
+    return draft->variant.pass == 0 && draft->length > 0 && !kl_draft_has_columns(draft);
 }
 
 int64_t kl_draft_scratch_budget(const kl_draft *draft) {

@@ -16,7 +16,7 @@ static bool is_shaped(const kl_draft *draft, int p) {
 
 static bool gives_shape(const kl_draft *draft, int p) {
     return draft->bound[p].kind == KL_BOUND_ARRAY && is_shaped(draft, p) &&
-           !draft->program->params[p].from_outputs;
+           !draft->program->params[p].from_outputs && !draft->program->params[p].of_results;
 }
 
 /* Gives a one-dimensional view the shape, if the two have the same number of elements. */
@@ -302,7 +302,7 @@ kiln_status kl_plan_shapes(kl_draft *draft) {
     bool has_elements = false;
     for (int p = 0; p < program->param_count; p++)
         if (is_shaped(draft, p)) {
-            KL_TRY(fit(draft, p, program->params[p].from_outputs ? &post->shape : &map->shape));
+            KL_TRY(fit(draft, p, program->params[p].of_results ? &post->shape : &map->shape));
             has_elements = true;
         }
     if (!draft->request->call->range)

@@ -187,6 +187,21 @@ static order group(kl_draft *draft, const order *sorted, const kl_shape *shape) 
     return grouped;
 }
 
+/* The walk from an element to its result. Results are counted as `post` meets them, so the walk
+ * runs forwards along an axis that is flipped. */
+static void add_row_walk(kl_draft *draft, kl_stage *map, const order *grouped) {
+    memset(map->row.logical, 0, sizeof map->row.logical);
+    int64_t stride = 1;
+    for (int k = grouped->count - 1; k >= 0; k--) {
+        int axis = grouped->axes[k];
+        if (draft->along >> axis & 1)
+            continue;
+        map->row.logical[axis] = grouped->flipped >> axis & 1 ? -stride : stride;
+        stride *= map->shape.lengths[axis];
+    }
+    add_walk(map, &map->row, &draft->variant.row_step);
+}
+
 /* The same order, for the axes that a reduction's result keeps. */
 static order kept_axes(const kl_draft *draft, const order *grouped) {
     bool keepdims = draft->request->call->flags & KILN_CALL_KEEPDIMS;
@@ -218,6 +233,8 @@ void kl_plan_spaces(kl_draft *draft) {
         list_walks(draft, KL_STAGE_POST);
         merge(post, &of_post);
         classify(post);
+        if (draft->variant.pass > 0)
+            add_row_walk(draft, map, &sorted);
     }
     merge(map, &sorted);
     if (call->range)

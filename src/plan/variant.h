@@ -69,6 +69,14 @@ typedef struct kl_variant {
     uint8_t by_rows;        /* a scan that restarts at each row */
     uint8_t indirect;       /* the arguments are too large for a launch, and lie in device memory */
     uint8_t columns;        /* a fold takes several columns at once */
+    uint8_t pass;           /* of a reduction that takes a launch for each pass over its elements */
+    uint8_t keeps_rows;     /* so that what is known of each row goes through memory */
+    uint8_t row_step;       /* the kl_step of the walk to that */
+    uint8_t straight_rows;  /* no row straddles two lines of the space */
+    uint8_t ragged;         /* rows are not whole packs */
+    uint8_t team;           /* lanes of a warp that hold a row; 0 for whole blocks */
+    uint8_t team_rows;      /* that they hold at once */
+    uint8_t cluster;        /* blocks that hold a row together; 0 for one */
     uint16_t threads;       /* the most in a block */
     uint16_t height, width; /* of a transposed tile; on the CPU, a strip's width */
     uint16_t occupancy;     /* blocks that a processor should hold; 0 leaves it to the compiler */
@@ -87,6 +95,21 @@ static inline unsigned kl_stage_proofs(const kl_variant *variant, const kl_progr
     for (int p = 0; variant->checked && p < program->param_count; p++)
         all |= variant->params[p].stages[stage].proven;
     return all;
+}
+
+/* The parts whose elements this launch may load or store. */
+static inline kl_parts kl_variant_parts(const kl_program *program, const kl_variant *variant) {
+    int later_rounds = kl_program_round_count(program) - 1 - variant->pass;
+    return !variant->keeps_rows ? UINT16_MAX
+           : later_rounds < 0   ? KL_IN(EACH)
+                                : (kl_parts)~KL_IN(EACH);
+}
+
+/* Those that store in this launch. */
+static inline kl_parts kl_variant_storing_parts(const kl_program *program,
+                                                const kl_variant *variant) {
+    bool is_early = variant->keeps_rows && variant->pass < kl_program_round_count(program) - 1;
+    return is_early ? 0 : kl_variant_parts(program, variant);
 }
 
 /* Only a number type is tested, since kiln cannot make up valid values of a struct. */

@@ -9,8 +9,8 @@ typedef struct adding {
     const kl_draft *draft;
     const kl_origin *origins;
     kl_planned_launch *launch;
-    int copies[KILN_MAX_ARGS]; /* the binding of each parameter's copy */
-    uint64_t placed;           /* the scalars that have a slot, a bit each */
+    kl_pass_memory *memory;
+    uint64_t placed; /* the scalars that have a slot, a bit each */
 } adding;
 
 static kl_origin origin_of(const adding *work, int p) {
@@ -43,11 +43,12 @@ static void add_operand(adding *work, const kl_operand *operand) {
         return;
     }
     bool reads_copy = operand->view == &operand->bound->before;
-    kl_origin origin = reads_copy ? (kl_origin){.binding = work->copies[p]} : origin_of(work, p);
+    kl_origin origin =
+        reads_copy ? (kl_origin){.binding = work->memory->copies[p]} : origin_of(work, p);
     add_address(work, origin.binding, operand->field,
                 origin.offset + kl_operand_address(operand) - (uintptr_t)operand->view->data);
     if (operand->class->needs & KL_NEED_SNAPSHOT)
-        add_address(work, work->copies[p], operand->snapshot_field, 0);
+        add_address(work, work->memory->copies[p], operand->snapshot_field, 0);
 }
 
 static void add_host_result(adding *work, int binding, size_t size) {
@@ -63,20 +64,36 @@ static kiln_status add_memory(adding *work, int p) {
     const kl_bound *bound = &work->draft->bound[p];
     const kl_request *request = work->draft->request;
     int binding = origin_of(work, p).binding;
-    work->copies[p] = KL_CONSTANT;
+    const kl_program *program = work->draft->program;
+    const kl_variant *variant = &work->draft->variant;
+    bool is_in_use = !variant->keeps_rows ||
+                     program->params[p].used_in & kl_variant_storing_parts(program, variant);
+    if (bound->kind == KL_BOUND_HOST && is_in_use)
+        add_host_result(work, binding, bound->size);
+    if (variant->pass > 0)
+        return KILN_OK;
+    work->memory->copies[p] = KL_CONSTANT;
     if (bound->kind == KL_BOUND_SCALAR || binding == KL_CONSTANT)
         return KILN_OK;
     if (bound->kind == KL_BOUND_ARRAY)
         kl_builder_need_alignment(work->builder, binding, bound->alignment);
-    if (bound->kind == KL_BOUND_HOST)
-        add_host_result(work, binding, bound->size);
     if (bound->kind == KL_BOUND_NEW) {
-        bool is_filled = request->fills_outputs ||
-                         (work->draft->program->params[p].always_stored && !request->call->range);
+        bool is_filled =
+            request->fills_outputs || (program->params[p].always_stored && !request->call->range);
         KL_TRY(kl_builder_add_result(work->builder, binding, &bound->view, !is_filled));
     }
     if (bound->copied && work->launch->has_work)
-        KL_TRY(kl_builder_add_copy(work->builder, binding, &bound->view, &work->copies[p]));
+        KL_TRY(kl_builder_add_copy(work->builder, binding, &bound->view, &work->memory->copies[p]));
+    return KILN_OK;
+}
+
+static kiln_status add_rows(adding *work) {
+    const kl_draft *draft = work->draft;
+    kl_view rows = {.dtype = KILN_STRUCT(kl_draft_row_bytes(draft)),
+                    .shape = {1, {draft->stages[KL_STAGE_POST].count}}};
+    if (draft->variant.pass == 0)
+        KL_TRY(kl_builder_add_temporary(work->builder, &rows, &work->memory->rows));
+    add_address(work, work->memory->rows, draft->rows_field, 0);
     return KILN_OK;
 }
 
@@ -99,14 +116,15 @@ static kl_planned_launch outline(const kl_draft *draft) {
     int operands = 0;
     for (int id = 0; id < program->stage_count; id++)
         operands += draft->stages[id].operand_count;
+    kl_stage_id last = kl_draft_is_each_pass(draft) ? KL_STAGE_MAP : kl_output_stage(program);
     kl_planned_launch launch = {.launch = draft->launch,
-                                .has_work = draft->stages[kl_output_stage(program)].count > 0,
+                                .has_work = draft->stages[last].count > 0,
                                 .indirect = draft->variant.indirect,
                                 .scratch_field =
                                     kl_program_has_accumulator(program) ? draft->scratch_field : 0,
                                 .sink_field = draft->sink_field,
                                 .watched_bytes = watchable_bytes(draft),
-                                .address_count = 2 * operands,
+                                .address_count = 2 * operands + 1,
                                 .scalar_count = operands + program->param_count,
                                 .host_count = program->param_count};
     for (int region = 0; region < KL_REGION_COUNT; region++)
@@ -115,14 +133,16 @@ static kl_planned_launch outline(const kl_draft *draft) {
 }
 
 kiln_status kl_builder_add_draft(kl_builder *builder, const kl_cached *code,
-                                 const kl_origin *origins) {
+                                 const kl_origin *origins, kl_pass_memory *memory) {
     const kl_draft *draft = builder->draft;
     const kl_program *program = draft->program;
     const kl_planned_launch outlined = outline(draft);
-    adding work = {builder, draft, origins, .placed = 0};
+    adding work = {builder, draft, origins, .memory = memory};
     KL_TRY(kl_builder_add_launch(builder, code, &outlined, &work.launch));
     for (int p = 0; p < program->param_count; p++)
         KL_TRY(add_memory(&work, p));
+    if (draft->rows_field)
+        KL_TRY(add_rows(&work));
     for (int id = 0; id < program->stage_count; id++)
         for (int k = 0; k < draft->stages[id].operand_count; k++)
             add_operand(&work, &draft->stages[id].operands[k]);

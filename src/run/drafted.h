@@ -17,9 +17,15 @@ typedef struct kl_origin {
     uintptr_t offset;
 } kl_origin;
 
+/* The bindings that the first launch of a kernel makes, and those of its later passes share. */
+typedef struct kl_pass_memory {
+    int copies[KILN_MAX_ARGS]; /* of each parameter, or KL_CONSTANT */
+    int rows;                  /* what is known of each row */
+} kl_pass_memory;
+
 /* `origins` has one for each of the draft's arguments, or is NULL where they are the call's own.
  * The builder takes over `code` even if this fails. */
 kiln_status kl_builder_add_draft(kl_builder *builder, const kl_cached *code,
-                                 const kl_origin *origins);
+                                 const kl_origin *origins, kl_pass_memory *memory);
 
 #endif

@@ -49,9 +49,9 @@ static kiln_status plan_types(const kiln_kernel *kernel, kl_draft *draft) {
     return status;
 }
 
-static kiln_status make_draft(const kiln_kernel *kernel, const kl_request *request,
+static kiln_status make_draft(const kiln_kernel *kernel, const kl_request *request, int pass,
                               kl_draft *draft) {
-    KL_TRY(kl_plan_arguments(draft, program_of(kernel), request));
+    KL_TRY(kl_plan_arguments(draft, program_of(kernel), request, pass));
     KL_TRY(plan_types(kernel, draft));
     KL_TRY(kl_plan_shapes(draft));
     KL_TRY(kl_plan_operands(draft));
@@ -60,6 +60,7 @@ static kiln_status make_draft(const kiln_kernel *kernel, const kl_request *reque
     bool on_gpu = kl_queue_device(request->queue)->dialect == KL_DIALECT_CUDA;
     draft->variant.skeleton =
         on_gpu ? kl_choose_cuda_skeleton(draft) : kl_choose_cpu_skeleton(draft);
+    draft->variant.keeps_rows &= !draft->variant.skeleton->fuses_passes;
     KL_TRY(draft->variant.skeleton->lay_out(draft));
     draft->variant.key = (kl_cache_key){kernel->id, request->queue->cache_domain};
     return kl_arguments_write(draft);
@@ -80,17 +81,29 @@ static kiln_status generate(const void *context, kl_source *source) {
     return kl_generate_kernel(&generation, source);
 }
 
-kiln_status kl_program_kernel_plan(const kiln_kernel *kernel, const kl_request *request,
-                                   const kl_origin *origins, kl_builder *builder) {
+static kiln_status add_launch(kl_builder *builder, const kl_origin *origins,
+                              kl_pass_memory *memory) {
     kl_draft *draft = builder->draft;
+    const kl_request *request = draft->request;
     kl_recipe recipe = {KL_PRODUCT_MODULE, generate, draft, NULL};
-    KL_TRY(make_draft(kernel, request, draft));
     if (request->mode == KL_MODE_INSPECT)
         return kl_cache_inspect(request->queue, &recipe, request->detail, request->code);
     const kl_cached *code;
     KL_TRY(kl_cache_obtain(request->queue, &draft->variant.key, kl_variant_size(draft->program),
                            &recipe, &code));
-    return kl_builder_add_draft(builder, code, origins);
+    return kl_builder_add_draft(builder, code, origins, memory);
+}
+
+kiln_status kl_program_kernel_plan(const kiln_kernel *kernel, const kl_request *request,
+                                   const kl_origin *origins, kl_builder *builder) {
+    kl_pass_memory memory;
+    int pass = 0;
+    do {
+        KL_TRY(make_draft(kernel, request, pass, builder->draft));
+        KL_TRY(add_launch(builder, origins, &memory));
+    } while (builder->draft->variant.keeps_rows &&
+             ++pass < kl_program_pass_count(program_of(kernel)));
+    return KILN_OK;
 }
 
 static kiln_status plan(const kl_invocation *invocation, kl_builder *builder) {
@@ -152,8 +165,8 @@ static void destroy(kiln_kernel *kernel) {
     free(kernel);
 }
 
-static kiln_status create(kl_program_text text, const kiln_kernel_options *given,
-                          kiln_kernel **kernel) {
+kiln_status kl_program_kernel_create(kl_program_text text, const kiln_kernel_options *given,
+                                     kiln_kernel **kernel) {
     static const kl_kernel_kind kind = {execute, plan, store_scalar, arity, parameter, destroy};
     if (!kernel)
         return kl_refuse("the place for the kernel is NULL");
@@ -170,7 +183,9 @@ static kiln_status create(kl_program_text text, const kiln_kernel_options *given
             kl_fail(KILN_ERROR_SYNTAX,
                     "`%s` stores nothing; assign to an array, as in `out[i] = ...`, or declare "
                     "as `out` one that is written through a reference",
-                    text.operation ? "operation" : "post");
+                    text.operation ? "operation"
+                    : options.each ? "each"
+                                   : "post");
     }
     if (status != KILN_OK) {
         free(made);
@@ -178,7 +193,8 @@ static kiln_status create(kl_program_text text, const kiln_kernel_options *given
     }
     kl_kernel_init(&made->base, &kind);
     /* The default `post` stores every element of the one output there is. */
-    made->fills_outputs = kl_program_has_accumulator(&made->program) && !options.post;
+    made->fills_outputs =
+        kl_program_has_accumulator(&made->program) && !options.post && !options.each;
     for (int p = 0; p < made->program.param_count; p++) {
         const kl_param *param = &made->program.params[p];
         made->fills_outputs &= param->from_outputs || !param->output;
@@ -196,20 +212,22 @@ void kl_program_kernel_rename(kiln_kernel *kernel, int param, const char *name) 
 
 kiln_status kiln_elementwise(const char *signature, const char *operation,
                              const kiln_kernel_options *options, kiln_kernel **kernel) {
-    return create((kl_program_text){KL_ELEMENTWISE, signature, .operation = operation}, options,
-                  kernel);
+    return kl_program_kernel_create(
+        (kl_program_text){KL_ELEMENTWISE, signature, .operation = operation}, options, kernel);
 }
 
 kiln_status kiln_reduction(const char *signature, const char *type, const char *map,
                            const char *reduce, const char *neutral,
                            const kiln_kernel_options *options, kiln_kernel **kernel) {
-    return create((kl_program_text){KL_REDUCTION, signature, NULL, type, map, reduce, neutral},
-                  options, kernel);
+    return kl_program_kernel_create(
+        (kl_program_text){KL_REDUCTION, signature, NULL, type, map, reduce, .neutral = neutral},
+        options, kernel);
 }
 
 kiln_status kiln_scan(const char *signature, const char *type, const char *map, const char *scan,
                       const char *neutral, const kiln_kernel_options *options,
                       kiln_kernel **kernel) {
-    return create((kl_program_text){KL_SCAN, signature, NULL, type, map, scan, neutral}, options,
-                  kernel);
+    return kl_program_kernel_create(
+        (kl_program_text){KL_SCAN, signature, NULL, type, map, scan, .neutral = neutral}, options,
+        kernel);
 }

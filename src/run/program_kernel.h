@@ -6,8 +6,11 @@
 #include "run/drafted.h"
 #include "run/kernel.h"
 
-/* Adds the launch for `request` to a plan, which may be that of a larger call. Arrays whose memory
- * the plan has yet to make have NULL data. */
+kiln_status kl_program_kernel_create(kl_program_text text, const kiln_kernel_options *given,
+                                     kiln_kernel **kernel);
+
+/* Adds the launches for `request` to a plan, which may be that of a larger call. Arrays whose
+ * memory the plan has yet to make have NULL data. */
 kiln_status kl_program_kernel_plan(const kiln_kernel *kernel, const kl_request *request,
                                    const kl_origin *origins, kl_builder *builder);
 

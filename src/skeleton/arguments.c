@@ -105,6 +105,9 @@ kiln_status kl_arguments_write(kl_draft *draft) {
     size_t alignment = FIELD_ALIGNMENT;
     if (kl_program_has_accumulator(draft->program))
         draft->scratch_field = put(draft, &(kl_scratch){0}, sizeof(kl_scratch));
+    if (draft->variant.row_step)
+        put_strides(draft, &draft->stages[KL_STAGE_MAP], &draft->stages[KL_STAGE_MAP].row);
+    draft->rows_field = draft->variant.keeps_rows ? put_word(draft, 0) : 0;
     draft->sink_field = kl_variant_reports(draft->program, &draft->variant)
                             ? put(draft, &(kl_fault_sink){0}, sizeof(kl_fault_sink))
                             : 0;

@@ -48,6 +48,13 @@ static kiln_status lay_out_reduce_rows(kl_draft *draft) {
     return launch_lines(draft, &cut);
 }
 
+static kiln_status lay_out_cached_rows(kl_draft *draft) {
+    return launch_lines(draft, &(lines){.count = draft->stages[KL_STAGE_POST].count,
+                                        .length = draft->length,
+                                        .splits = 1,
+                                        .strip = 1});
+}
+
 static kiln_status lay_out_columns(kl_draft *draft) {
     bool reduces = kl_program_drops_axes(draft->program);
     int64_t strip_bytes = reduces ? kl_tuning_of(draft)->cpu.reduce_strip_bytes
@@ -95,6 +102,8 @@ static const kl_skeleton
     map = {"kernels/cpu/map.cu", map_geometry_fields, .lay_out = lay_out_map},
     map_workers = {"kernels/cpu/map.cu", map_geometry_fields, lay_out_map, .has_workers = true},
     reduce_rows = {"kernels/cpu/reduce_rows.cu", lines_fields, .lay_out = lay_out_reduce_rows},
+    cached_rows = {"kernels/cpu/cached_rows.cu", lines_fields, lay_out_cached_rows,
+                   .fuses_passes = true},
     reduce_columns = {"kernels/cpu/reduce_columns.cu", lines_fields, .lay_out = lay_out_columns},
     scan_rows = {"kernels/cpu/scan_rows.cu", scan_geometry_fields, .lay_out = lay_out_scan_rows},
     scan_columns = {"kernels/cpu/scan_columns.cu", lines_fields, .lay_out = lay_out_columns};
@@ -104,8 +113,13 @@ const kl_skeleton *kl_choose_cpu_skeleton(kl_draft *draft) {
     draft->variant.lanes = 1;
     for (int id = 0; id < KL_STAGE_COMBINE; id++)
         draft->variant.spaces[id].narrow = false;
-    if (!kl_program_has_accumulator(program))
+    if (!kl_program_has_accumulator(program) || kl_draft_is_each_pass(draft))
         return kl_program_has_workers(program) ? &map_workers : &map;
+    /* A few long rows would leave threads idle, so their passes are split and run in turn. */
+    if (draft->variant.keeps_rows && kl_draft_may_fuse_passes(draft) &&
+        (draft->length <= kl_tuning_of(draft)->cpu.chunk ||
+         draft->stages[KL_STAGE_POST].count >= kl_tuning_of(draft)->cpu.least_tasks))
+        return &cached_rows;
     bool by_columns = kl_draft_has_columns(draft);
     if (kl_program_drops_axes(program))
         return by_columns ? &reduce_columns : &reduce_rows;

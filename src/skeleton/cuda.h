@@ -9,6 +9,8 @@ enum { KL_WARP = 32 };
 
 const kl_skeleton *kl_choose_cuda_map(kl_draft *draft);
 const kl_skeleton *kl_choose_cuda_reduction(kl_draft *draft);
+/* NULL if the rows cannot stay in registers. */
+const kl_skeleton *kl_choose_cuda_resident(kl_draft *draft);
 const kl_skeleton *kl_choose_cuda_scan(kl_draft *draft);
 
 static inline const kl_block_tuning *kl_skeleton_tuning(const kl_draft *draft,

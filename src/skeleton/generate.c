@@ -19,13 +19,14 @@ static const char *const step_names[] = {NULL, "dense", "unit", "zero", "any"};
 
 /* What the templates test, and what is set below only where it applies. */
 static const char optional_keys[] =
-    "accumulator addressed after_loop as_array as_words axes calls checks converts "
+    "accumulator addressed after_loop as_array as_words axes calls checks cluster converts "
     "functions has_axes has_checks has_converting has_counters has_indexed has_proofs "
     "has_shifted has_snapshot has_space has_words i_step in_register indexed is_combine "
-    "is_lambda is_map is_neutral is_post j_step loaded loop_prep map_stage named_types "
+    "is_lambda is_map is_neutral is_post j_step loaded loop_prep map_stage n named_types "
     "occupancy opaque_generics operands operation parameters pointer proven_by_i "
-    "proven_by_totals rounded saturates scalar statements stores subscripted transposed "
-    "with_before with_coord with_j with_n with_shape with_sink worker written ";
+    "proven_by_totals rounded rounds row_step saturates scalar statements stores subscripted team "
+    "transposed "
+    "with_before with_coord with_j with_shape with_sink worker written ";
 
 static const char *truth(bool value) {
     return value ? "true" : "false";
@@ -120,6 +121,27 @@ static void describe_type(const writer *out, kl_scope *scope, const kl_param *pa
     kl_scope_set(scope, "user_element", "%s", is_half && !in_memory ? "float" : theirs);
 }
 
+/* When a pack of the operand is loaded and stored. A skeleton that fuses the passes leaves for
+ * `each` what is late: its stores, what `map` has stored, and arrays that every row shares. */
+static void describe_moves(const writer *out, kl_scope *scope, kl_stage_id stage, int p) {
+    const kl_param *param = &out->program->params[p];
+    const kl_operand_class *class = &out->variant->params[p].stages[stage];
+    kl_parts parts = class->use == KL_USE_REGISTER ? out->program->stages[stage].parts : 0;
+    kl_parts late = out->variant->skeleton->fuses_passes ? KL_IN(EACH) : 0;
+    kl_parts stores =
+        param->written_in & parts & kl_variant_storing_parts(out->program, out->variant);
+    kl_parts loads = param->used_in & parts & kl_variant_parts(out->program, out->variant);
+    if (param->output && out->program->rounds.count)
+        loads = 0;
+    bool streams = class->step == KL_STEP_DENSE && !param->output;
+    bool is_early = loads & ~late || (loads && streams);
+    kl_scope_flag(scope, "loaded", is_early && class->transfer != KL_TRANSFER_TRANSPOSED);
+    kl_scope_flag(scope, "loaded_late", loads & late && (!is_early || stores & ~late));
+    kl_scope_flag(scope, "prefetched", loads && (late ? streams : !param->output));
+    kl_scope_flag(scope, "stores", stores & ~late);
+    kl_scope_flag(scope, "stores_late", stores & late);
+}
+
 static void describe_operand(const writer *out, kl_scope *scope, kl_stage_id stage, int p) {
     static const char *const transfers[] = {"each", "packed", "shifted", "transposed"};
     static const char *const uses[] = {NULL,        "scalar",  "in_register",
@@ -158,8 +180,7 @@ static void describe_operand(const writer *out, kl_scope *scope, kl_stage_id sta
     kl_scope_flag(scope, "subscripted", param->role == KL_ROLE_ELEMENT);
     kl_scope_flag(scope, "written", written);
     kl_scope_flag(scope, "transposed", class->transfer == KL_TRANSFER_TRANSPOSED);
-    kl_scope_flag(scope, "loaded", in_register && class->transfer != KL_TRANSFER_TRANSPOSED);
-    kl_scope_flag(scope, "stores", in_register && written);
+    describe_moves(out, scope, stage, p);
     kl_scope_flag(scope, "converts", converts);
     kl_scope_flag(scope, "as_words", as_words);
     if (as_words)
@@ -241,7 +262,9 @@ static void describe_parameters(const writer *out, kl_scope *scope, kl_stage_id 
         kl_scope_set(scope, "i", "-1");
     kl_scope_flag(scope, "with_sink",
                   taken & FIXED && kl_variant_may_collide(program, out->variant));
-    kl_scope_flag(scope, "with_n", taken & FIXED && program->uses_n & parts);
+    if (taken & FIXED && program->uses_n & parts)
+        kl_scope_set(scope, "n", "args.%s_n",
+                     program->stages[parts == KL_IN(EACH) ? KL_STAGE_POST : stage].name);
     kl_scope_flag(scope, "with_j", space && space->j_step && program->uses_j & parts);
     kl_scope_flag(scope, "with_shape", axes && taken & FIXED && !is_hidden(program, "shape"));
     kl_scope_flag(scope, "with_coord", axes && taken & MOVING && !is_hidden(program, "coord"));
@@ -260,20 +283,29 @@ static void describe_limits(kl_scope *scope, kiln_dtype dtype) {
 
 static void describe_function(const writer *out, kl_scope *scope, kl_stage_id stage,
                               kl_part_id part) {
-    static const char *const names[KL_PART_COUNT] = {
-        [KL_PART_OPERATION] = "operation", [KL_PART_MAP] = "map",
-        [KL_PART_SEGMENT] = "segment",     [KL_PART_COMBINE] = "combine",
-        [KL_PART_NEUTRAL] = "neutral",     [KL_PART_POST] = "post"};
+    static const char *const names[KL_PART_COUNT] = {[KL_PART_OPERATION] = "operation",
+                                                     [KL_PART_MAP] = "map",
+                                                     [KL_PART_SEGMENT] = "segment",
+                                                     [KL_PART_COMBINE] = "combine",
+                                                     [KL_PART_NEUTRAL] = "neutral",
+                                                     [KL_PART_POST] = "post",
+                                                     [KL_PART_EACH] = "each"};
     const kl_program *program = out->program;
     bool is_lambda = out->variant->skeleton->has_workers;
-    bool statements = part == KL_PART_OPERATION || part == KL_PART_POST;
+    bool statements = part == KL_PART_OPERATION || part == KL_PART_POST || part == KL_PART_EACH;
+    bool by_round = program->rounds.count && part != KL_PART_EACH;
     describe_parameters(out, scope, stage, (kl_parts)(1U << part),
                         is_lambda ? MOVING : FIXED | MOVING);
     kl_scope_set(scope, "function", "%s", names[part]);
     kl_scope_set(scope, "result", "%s",
                  statements                ? "void"
                  : part == KL_PART_SEGMENT ? "bool"
-                                           : "kiln_accumulator");
+                 : !by_round               ? "kiln_accumulator"
+                 : part == KL_PART_MAP     ? "kiln_mapped<kiln_round>"
+                                           : "kiln_total<kiln_round>");
+    kl_scope_set(scope, "total", "%s", by_round ? "kiln_total<kiln_round>" : "kiln_accumulator");
+    kl_scope_flag(scope, "by_round", by_round);
+    kl_scope_flag(scope, "is_each", part == KL_PART_EACH);
     kl_scope_part(scope, "text", edited(out, stage, part));
     kl_scope_flag(scope, "statements", statements);
     kl_scope_flag(scope, "is_lambda", is_lambda);
@@ -419,6 +451,32 @@ static void describe_cpu_tuning(kl_scope *top, const kl_tuning *tuning) {
     kl_scope_set(top, "edge_piece", "%d", tuning->cpu.edge_piece);
 }
 
+static void describe_passes(kl_scope *top, const kl_program *program, const kl_variant *variant) {
+    int count = kl_program_round_count(program);
+    kl_scope_set(top, "round_count", "%d", count);
+    kl_scope_set(top, "round", "%d", variant->pass % count);
+    kl_scope_set(top, "row_size", "%zu", program->rounds.row_bytes);
+    for (int round = 0; round < program->rounds.count; round++) {
+        kl_scope *item = kl_scope_add(top, "rounds");
+        kl_scope_set(item, "number", "%d", round);
+        kl_scope_set(item, "size", "%zu", program->rounds.total_bytes[round]);
+    }
+    kl_scope_flag(top, "has_each", program->parts[KL_PART_EACH].text);
+    kl_scope_flag(top, "is_each_pass", variant->pass == count);
+    kl_scope_flag(top, "fuses_passes", variant->skeleton->fuses_passes);
+    kl_scope_flag(top, "keeps_rows", variant->keeps_rows);
+    if (variant->row_step)
+        kl_scope_set(top, "row_step", "%s", step_names[variant->row_step]);
+    kl_scope_set(top, "row_ndim", "%d", variant->spaces[KL_STAGE_MAP].ndim);
+    kl_scope_flag(top, "straight_rows", variant->straight_rows);
+    kl_scope_flag(top, "ragged", variant->ragged);
+    if (variant->team)
+        kl_scope_set(top, "team", "%d", variant->team);
+    kl_scope_set(top, "team_rows", "%d", variant->team_rows);
+    if (variant->cluster)
+        kl_scope_set(top, "cluster", "%d", variant->cluster);
+}
+
 kiln_status kl_generate_kernel(const void *context, kl_source *source) {
     const kl_generation *generation = context;
     const kl_program *program = generation->program;
@@ -452,7 +510,10 @@ kiln_status kl_generate_kernel(const void *context, kl_source *source) {
     kl_scope_set(top, "geometry", "%s", variant->skeleton->geometry);
     kl_scope_flag(top, "prefetches_early", variant->skeleton->prefetches_early);
     kl_scope_flag(top, "prefetches", variant->skeleton->prefetches);
-    if (kl_program_has_accumulator(program))
+    describe_passes(top, program, variant);
+    if (program->rounds.count)
+        kl_scope_set(top, "accumulator", "kiln_total<%d>", variant->pass % program->rounds.count);
+    else if (kl_program_has_accumulator(program))
         kl_scope_set(top, "accumulator", "%s",
                      kl_dtype_is_half(variant->accumulator) ? "float"
                                                             : program->accumulator.spelling);

@@ -13,8 +13,9 @@ typedef struct kl_skeleton {
     kiln_status (*lay_out)(kl_draft *draft);
     size_t tuning; /* on a GPU, the offset of its kl_block_tuning in kl_tuning */
 
-    bool has_workers; /* it runs loop_prep and after_loop */
-    bool transposes;  /* it loads some operands itself, through shared memory */
+    bool has_workers;  /* it runs loop_prep and after_loop */
+    bool fuses_passes; /* it takes each row through every round of a reduction, and `each` */
+    bool transposes;   /* it loads some operands itself, through shared memory */
     bool prefetches;
     bool prefetches_early; /* even before the previous kernel has ended */
     bool stores_last;      /* a result is the last that it writes, so the host may watch for one */

@@ -33,8 +33,8 @@
 %if with_sink
             args.sink,
 %end
-%if with_n
-            args.${stage}_n,
+%if n
+            ${n},
 %end
 %if with_j
             args.${stage}_j.at(place, v),

@@ -15,7 +15,7 @@
 %if with_sink
     const kiln_fault_sink &kiln_sink,
 %end
-%if with_n
+%if n
     const long long n,
 %end
 %if with_j

@@ -35,6 +35,20 @@ template <int NDIM, class Offset, bool WHOLE_ROWS> struct Space {
         }
         return place;
     }
+%if straight_rows
+
+    // The positions `steps` past `start`, on the same line of the last axis.
+    template <int V> static KILN_INLINE Place<NDIM, Offset, V> along(const Place<NDIM, Offset, 1> &start, int steps) {
+        Place<NDIM, Offset, V> place;
+        place.flat = start.flat + steps;
+        #pragma unroll
+        for (int v = 0; v < V; v++)
+            #pragma unroll
+            for (int axis = 0; axis < NDIM; axis++)
+                place.at[v][axis] = start.at[0][axis] + (axis == NDIM - 1 ? Offset(steps) + v : 0);
+        return place;
+    }
+%end
 };
 
 // A dense walk's offset is the position itself. Any other sums coordinates times strides, and for

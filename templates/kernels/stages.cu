@@ -6,6 +6,20 @@
 %# The operator and its neutral have no position, and become the functions `combine` and `neutral`.
 %if accumulator
 using Accumulator = kiln_accumulator;
+    %if rounds
+// Each round has an accumulator of its own, and adds to what is known of a row.
+constexpr int ROUND = ${round};
+template <int R> using Total = kiln_total<R>;
+using Row = kiln_row;
+static_assert(
+        %for rounds
+    sizeof(Total<${number}>) == ${size} &&
+        %end
+    sizeof(Row) == ${row_size}, "kiln sized its accumulators differently");
+    %elif has_each
+template <int> using Total = Accumulator;
+using Row = Accumulator;
+    %end
 
 struct Scratch {
     void *partials;
@@ -18,6 +32,10 @@ struct Arguments {
     Geometry geometry;
 %if accumulator
     Scratch scratch;
+%end
+%if keeps_rows
+    // What one pass leaves for the launch of the next.
+    Operand<Row, Row, Transfer::each, Step::${row_step?${row_step}}${!row_step?dense}, ${row_ndim}> rows;
 %end
 %if reports
     FaultSink sink;
@@ -94,7 +112,7 @@ template <int V> struct ${Stage} {
     static KILN_INLINE void prefetch(const Arguments &args, index position) {
         const At at = args.${stage}_space.place<V>(position);
             %for operands
-                %if loaded
+                %if prefetched
         asm volatile("prefetch.global.L2 [%0];" : : "l"(&args.${field}.element(at, 0)));
                 %end
             %end
@@ -160,6 +178,31 @@ template <int V> struct ${Stage} {
             %end
         %end
     }
+        %if is_map
+            %if fuses_passes
+
+    // What `each` loads and stores besides.
+    KILN_INLINE void load_late(const Arguments &args) {
+                %for operands
+                    %if loaded_late
+        args.${field}.load(place, ${name}_);
+                    %end
+                %end
+    }
+
+    KILN_INLINE void store_late(const Arguments &args) {
+                %if has_checks
+        if (__builtin_expect(checker.site, 0))
+            report(args);
+                %end
+                %for operands
+                    %if stores_late
+        args.${field}.store(place, ${name}_);
+                    %end
+                %end
+    }
+            %end
+        %end
         %if has_checks
 
     KILN_INLINE void report(const Arguments &args) const {
@@ -174,28 +217,39 @@ template <int V> struct ${Stage} {
 
             %if is_lambda
     template <class F> KILN_INLINE void operation(const Arguments &args, int v, F &user) {
+            %elif by_round
+    template <int R> KILN_INLINE auto ${function}_in(const Arguments &args, int v, ${is_post?Total<R> a, }${!is_post?const }Row &row) {
+            %elif is_each
+    KILN_INLINE void each(const Arguments &args, int v, const Row &row) {
             %elif is_post
     KILN_INLINE void post(const Arguments &args, int v, Accumulator a${scan?, Accumulator before}) {
+                %if keeps_rows
+        args.rows.data[place.flat + v] = a;
+                %end
             %else
     KILN_INLINE ${result} ${function}(const Arguments &args, int v) {
             %end
             %if has_checks
         checker.start_lane(v);
             %end
-        return ${is_lambda?user}${!is_lambda?kiln_${function}}(
+        return ${is_lambda?user}${!is_lambda?kiln_${function}}${by_round?<R>}(
             %include kernels/arguments.cu
-            ${is_post?a, }${with_before?before, }${i});
+            ${is_post?a, }${with_before?before, }${by_round?row, }${is_each?row, }${i});
     }
         %end
+        %include kernels/passes.cuh
 };
 
     %else
         %for calls
-KILN_INLINE Accumulator ${function}(const Arguments &args${is_combine?, Accumulator a, Accumulator b}) {
+            %if by_round
+template <int kiln_round = ROUND>
+            %end
+KILN_INLINE ${total} ${function}(const Arguments &args${is_combine?, ${total} a, ${total} b}) {
             %if has_checks
     Checker checker;
             %end
-    const auto result = kiln_${function}(
+    const auto result = kiln_${function}${by_round?<kiln_round>}(
             %include kernels/arguments.cu
             ${is_combine?a, b}${is_neutral?0});
             %if has_checks

@@ -65,14 +65,21 @@ template <class KilnValue> KILN_INLINE kiln_fitted kiln_fit(KilnValue kiln_value
 }
 
     %end
+    %if by_round
+template <int kiln_round>
+    %end
 KILN_INLINE ${saturates?kiln_fitted}${!saturates?${result}} kiln_${function}(
     %include kernels/parameters.cu
     %if is_neutral
     int = 0) {
     %elif is_combine
-    kiln_accumulator a, kiln_accumulator b) {
+    ${total} a, ${total} b) {
     %elif is_post
-    kiln_accumulator a, ${with_before?kiln_accumulator before, }const long long i) {
+    ${total} a, ${with_before?${total} before, }${rounds?kiln_row &row, }const long long i) {
+    %elif rounds
+    const kiln_row &row, const long long i) {
+    %elif is_each
+    kiln_accumulator a, const long long i) {
     %else
     const long long i) {
     %end

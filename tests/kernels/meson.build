@@ -1,7 +1,7 @@
 kernel_test_library = static_library('kernel_tests', 'kernels.c', 'model.c',
   dependencies: public_test_deps)
 
-subjects = ['accuracy', 'addresses', 'arguments', 'bounds', 'code', 'faults', 'fold_property', 'gpu_code',
+subjects = ['accuracy', 'addresses', 'arguments', 'bounds', 'code', 'each', 'faults', 'fold_property', 'gpu_code',
             'large', 'layouts', 'map_property', 'operators', 'races', 'reduce', 'plans', 'rounding',
             'scan', 'subscript_property', 'types']
 # A sanitizer brings a malloc of its own.

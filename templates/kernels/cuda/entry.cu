@@ -1,6 +1,6 @@
 } // namespace kiln
 
-extern "C" __global__ void __launch_bounds__(kiln::THREADS${occupancy?, ${occupancy}}) ${name}(
+extern "C" __global__ void __launch_bounds__(kiln::THREADS${occupancy?, ${occupancy}}) ${cluster?__cluster_dims__(${cluster}, 1, 1) }${name}(
 %if indirect
     const kiln::Arguments *pointer) {
     const kiln::Arguments &args = *pointer;

@@ -1,4 +1,10 @@
 template <int V> KILN_INLINE Accumulator fold_pack(const Arguments &args, Map<V> &elements) {
+%if rounds
+    kiln_mapped<ROUND> values[V];
+    elements.each_lane(args, [&](int v) { values[v] = elements.mapped(args, v); });
+    elements.store(args);
+    return kiln_fold(values);
+%else
     Accumulator values[V];
     elements.each_lane(args, [&](int v) { values[v] = elements.map(args, v); });
     elements.store(args);
@@ -6,10 +12,11 @@ template <int V> KILN_INLINE Accumulator fold_pack(const Arguments &args, Map<V>
     for (int v = 1; v < V; v++)
         values[0] = combine(args, values[0], values[v]);
     return values[0];
+%end
 }
 
 // Folds each team of neighbouring threads into its first. `team` is their number, a power of two.
-KILN_INLINE Accumulator fold_lanes(const Arguments &args, Accumulator total, int team) {
+template <class T> KILN_INLINE T fold_lanes(const Arguments &args, T total, int team) {
     #pragma unroll 1
     for (int distance = team / 2; distance > 0; distance /= 2)
         total = combine(args, total, from_lane(total, threadIdx.x ^ distance));

@@ -43,6 +43,20 @@ KILN_INLINE Totals fold_share(const Arguments &args, const Column &column) {
             for (int u = 0; u < UNROLL; u++)
                 if (u * down < left)
                     elements[u].load(args, column.top + (row + u * down) * column.step);
+%if rounds
+            // A column's elements are folded together where all are there, which may be cheaper.
+            if (UNROLL > 1 && (UNROLL - 1) * down < left) {
+                kiln_mapped<ROUND> values[LANES][UNROLL];
+                #pragma unroll
+                for (int u = 0; u < UNROLL; u++) {
+                    elements[u].each_lane(args, [&](int v) { values[v][u] = elements[u].mapped(args, v); });
+                    elements[u].store(args);
+                }
+                #pragma unroll
+                for (int v = 0; v < LANES; v++)
+                    of_chain.lane[v] = combine(args, of_chain.lane[v], kiln_fold(values[v]));
+            } else
+%end
             #pragma unroll
             for (int u = 0; u < UNROLL; u++)
                 if (u * down < left) {
