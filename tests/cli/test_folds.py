@@ -31,6 +31,26 @@ class Reduce(CommandCase):
         self.save("x.npy", x)
         self.same(self.result((*SUM, "x=x.npy", "--axis", "1"), "out"), x.sum(axis=1))
 
+    @needs_numpy
+    def test_each_normalises_rows(self):
+        x = numpy.random.default_rng(3).normal(0, 2, (5, 300)).astype("float32")
+        self.save("x.npy", x)
+        y = self.result(("reduce", "const T *x", "--type", "T", "--map", "x[i] * x[i]", "--reduce",
+                         "a+b", "--neutral", "0", "--axis", "1", "--outputs", "T &y", "--each",
+                         "y = x[i] * rsqrt(a / n)", "x=x.npy"), "y")
+        self.assertEqual((y.dtype, y.shape), (x.dtype, x.shape))
+        numpy.testing.assert_allclose(y, x / numpy.sqrt((x * x).mean(1, keepdims=True)), 2e-6)
+
+    def test_each_beside_post(self):
+        both = (*SUM, MATRIX, "--outputs", "T &rest, T &total", "--each", "rest = a - x[i]",
+                "--post", "total = a")
+        self.prints((*both, "--axis", "0"), "rest = [[4, 5, 6], [1, 2, 3]]", "total = [5, 7, 9]")
+        self.prints(both, "rest = [[20, 19, 18], [17, 16, 15]]", "total = 21")
+
+    def test_mistakes_in_each(self):
+        self.refuses((*SUM, MATRIX, "--outputs", "T &y", "--each", "y = nosuch"), "each:1:5", "^")
+        self.fails(2, (*CUMSUM, MATRIX, "--each", ";"), "scan takes no --each")
+
     def test_refusals(self):
         self.refuses((*SUM, MATRIX, "--axis", "2"), "axis")
         self.refuses((*SUM, MATRIX, "--axis", "0,0"), "axis")

@@ -38,6 +38,7 @@ typedef enum option_id {
     OPT_SEGMENT,
     OPT_OUTPUTS,
     OPT_POST,
+    OPT_EACH,
     OPT_GRID,
     OPT_BLOCK,
     OPT_SHARED,

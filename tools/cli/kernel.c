@@ -70,7 +70,8 @@ void make_kernel(job *work) {
                                          .after_loop = text[OPT_AFTER_LOOP],
                                          .outputs = text[OPT_OUTPUTS],
                                          .post = text[OPT_POST],
-                                         .segment = text[OPT_SEGMENT]};
+                                         .segment = text[OPT_SEGMENT],
+                                         .each = text[OPT_EACH]};
     const char *signature = line->operands[0];
     if (line->which == MAP)
         require(kiln_elementwise(signature, line->operands[1], &options, &work->kernel));
