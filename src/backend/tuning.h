@@ -28,7 +28,7 @@ typedef struct kl_resident_tuning {
 typedef struct kl_tuning {
     kl_resident_tuning resident;
     kl_block_tuning map, map_workers, map_tiles;
-    kl_block_tuning reduce_rows, reduce_short_rows, reduce_columns;
+    kl_block_tuning reduce_rows, reduce_short_rows, reduce_columns, reduce_pairs;
     kl_block_tuning scan_columns, scan_tiles;
     int typical_processors; /* picks skeletons, so that one cache serves a whole architecture */
     int register_bytes;     /* of elements that a thread can hold without spilling */
@@ -42,6 +42,7 @@ typedef struct kl_tuning {
     int few_short_row_packs; /* the same, where the rows are too few to fill the device */
     int packs_per_lane;      /* the fewest that a lane of such a part takes */
     int most_tiles_chain;    /* that one thread folds in turn, which bounds rounding error */
+    int most_pair_length;    /* the same, where a thread takes a whole row */
     int least_split_threads;
     int least_row_threads;
     int least_row_bound; /* that a kernel is compiled for, however wide its accumulator */

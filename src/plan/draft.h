@@ -94,6 +94,9 @@ typedef struct kl_draft {
     kl_stage stages[KL_STAGE_COUNT];
     /* A reduction or scan runs along the middle of these three nested counts of positions. */
     int64_t outer, length, inner;
+    /* Every array of a reduction is broadcast along all the reduced axes, or along all the others.
+     */
+    bool all_pairs;
 
     kl_variant variant;
     kl_launch launch;
@@ -145,6 +148,12 @@ static inline int64_t kl_power_of_two_above(int64_t least) {
 /* Whether a reduction or scan runs down columns, and not along rows. */
 static inline bool kl_draft_has_columns(const kl_draft *draft) {
     return draft->inner > 1 && draft->length > 1;
+}
+
+/* Whether each row lies on one line of the space's last axis. */
+static inline bool kl_draft_has_straight_rows(const kl_draft *draft) {
+    const kl_shape *space = &draft->stages[KL_STAGE_MAP].space;
+    return draft->length > 0 && space->lengths[space->ndim - 1] % draft->length == 0;
 }
 
 /* Whether this launch only runs `each`, after others have folded the rows. */

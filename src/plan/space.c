@@ -167,11 +167,28 @@ static void apply_range(kl_draft *draft, kl_stage *stage) {
     }
 }
 
+static bool is_all_pairs(const kl_draft *draft, const kl_stage *map) {
+    bool of_rows = false, of_columns = false;
+    for (int k = 0; k < map->operand_count; k++) {
+        const kl_operand *operand = &map->operands[k];
+        uint32_t moves = 0;
+        for (int axis = 0; kl_operand_moves(operand) && axis < map->shape.ndim; axis++)
+            moves |= (uint32_t)(operand->walk.logical[axis] != 0) << axis;
+        if (moves & draft->along && moves & ~draft->along)
+            return false;
+        of_rows |= (moves & ~draft->along) != 0;
+        of_columns |= (moves & draft->along) != 0;
+    }
+    return of_rows && of_columns && kl_program_drops_axes(draft->program);
+}
+
 /* Makes the reduced or scanned axes adjacent, so that the positions nest as outer, length and
- * inner. Other axes stay inside if they were inside all of those, and otherwise go outside. */
+ * inner. Other axes stay inside if they were inside all of those, and otherwise go outside.
+ * Among all pairs the order of memory matters little, and they all go outside. */
 static order group(kl_draft *draft, const order *sorted, const kl_shape *shape) {
     int first_inner = sorted->count;
-    while (first_inner > 0 && !(draft->along >> sorted->axes[first_inner - 1] & 1))
+    while (!draft->all_pairs && first_inner > 0 &&
+           !(draft->along >> sorted->axes[first_inner - 1] & 1))
         first_inner--;
     order grouped = *sorted;
     grouped.count = 0;
@@ -226,6 +243,7 @@ void kl_plan_spaces(kl_draft *draft) {
     order sorted = order_by(in_c_order ? NULL : leading_walk(map), &map->shape);
 
     if (kl_program_has_accumulator(program)) {
+        draft->all_pairs = is_all_pairs(draft, map);
         sorted = group(draft, &sorted, &map->shape);
         if (kl_program_keeps_order(program))
             sorted.flipped &= ~draft->along;

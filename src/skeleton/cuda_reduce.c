@@ -83,6 +83,19 @@ static kiln_status lay_out_short_rows(kl_draft *draft) {
                          tuning->threads);
 }
 
+KL_GEOMETRY(pair_geometry, int64_t rows, length;);
+
+static kiln_status lay_out_pairs(kl_draft *draft) {
+    const kl_block_tuning *tuning = kl_own_tuning(draft);
+    kl_choose_lanes(draft, 1, 1, false);
+    draft->variant.straight_rows = true;
+    draft->variant.threads = tuning->threads;
+    draft->variant.unroll = tuning->most_unroll;
+    pair_geometry geometry = {draft->stages[KL_STAGE_POST].count, draft->length};
+    kl_arguments_begin(draft, &geometry, sizeof geometry);
+    return kl_set_launch(draft, kl_divide_up(geometry.rows, tuning->threads), tuning->threads);
+}
+
 /* Narrow strips let the blocks of a small matrix load their columns at once, and need no split. */
 static int64_t least_strip_packs(const kl_draft *draft, int64_t threads) {
     int64_t lanes = draft->variant.lanes, all_packs = draft->outer * draft->inner / lanes;
@@ -135,6 +148,9 @@ static const kl_skeleton reduce_rows = {"kernels/cuda/reduce_rows.cu",
 static const kl_skeleton reduce_short_rows = {"kernels/cuda/reduce_short_rows.cu",
                                               short_row_geometry_fields, lay_out_short_rows,
                                               .tuning = offsetof(kl_tuning, reduce_short_rows)};
+static const kl_skeleton reduce_pairs = {"kernels/cuda/reduce_pairs.cu", pair_geometry_fields,
+                                         lay_out_pairs,
+                                         .tuning = offsetof(kl_tuning, reduce_pairs)};
 static const kl_skeleton reduce_columns = {"kernels/cuda/reduce_columns.cu", kl_strips_fields,
                                            lay_out_columns,
                                            .tuning = offsetof(kl_tuning, reduce_columns)};
@@ -147,6 +163,10 @@ const kl_skeleton *kl_choose_cuda_reduction(kl_draft *draft) {
         return resident;
     if (kl_draft_has_columns(draft))
         return &reduce_columns;
+    if (draft->all_pairs && kl_draft_has_straight_rows(draft) &&
+        draft->length <= tuning->most_pair_length &&
+        results >= kl_typical_blocks(draft, &tuning->reduce_pairs) * tuning->reduce_pairs.threads)
+        return &reduce_pairs;
     int64_t most_packs = results < kl_typical_blocks(draft, &tuning->reduce_short_rows)
                              ? tuning->few_short_row_packs
                              : tuning->short_row_packs;

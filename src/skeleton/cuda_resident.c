@@ -19,7 +19,7 @@ static void choose_packs(kl_draft *draft) {
     kl_variant *variant = &draft->variant;
     int lanes = kl_packs_most_lanes(draft, map);
     int64_t head = kl_packs_head(map, lanes);
-    variant->straight_rows = map->space.lengths[map->space.ndim - 1] % draft->length == 0;
+    variant->straight_rows = kl_draft_has_straight_rows(draft);
     variant->lanes = (uint8_t)lanes;
     variant->ragged = (draft->length | head) & (lanes - 1) &&
                       draft->length / lanes >= tuning_of(draft)->least_ragged_packs &&
