@@ -27,6 +27,11 @@ template <int SIZE> KILN_INLINE Words<SIZE> load_shifted(const void *address) {
 
     %end
 %end
+%if has_words
+template <class T> constexpr bool IS_BFLOAT16 = false;
+template <> constexpr bool IS_BFLOAT16<BFloat16> = true;
+
+%end
 enum class Transfer { each, packed, shifted, transposed };
 
 // An array with an element for each position, which is a T in memory and a Value in registers.
@@ -52,7 +57,11 @@ template <class T, class Value, Transfer TRANSFER, Step STEP, int NDIM> struct O
     }
 
     template <int SIZE> static KILN_INLINE Value unpack(const Words<SIZE> &words, int v) {
-        return bit_cast<Pack<T, SIZE / sizeof(T)>>(words).lane[v];
+        // The compiler would shift a bfloat16 down, only to shift it back up.
+        if constexpr (SIZE >= 4 && IS_BFLOAT16<T>)
+            return bit_cast<float>(v % 2 ? words.word[v / 2] & 0xffff0000 : words.word[v / 2] << 16);
+        else
+            return bit_cast<Pack<T, SIZE / sizeof(T)>>(words).lane[v];
     }
 
 %end

@@ -1,0 +1,1 @@
+template_files += files('extremes.cuh', 'moments.cuh', 'round_bfloat16.cuh', 'shared_divisor.cuh', 'truncate.cuh')

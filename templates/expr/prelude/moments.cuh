@@ -1,0 +1,63 @@
+%# provides: kiln_moments
+%# needs: math_parts math_extremes math_abs
+// What var and std know of some numbers: their mean, and the squares of their distances from it.
+// T is double, or complex. A Count of float weighs floats as closely as they are known.
+template <class T, class Count> struct kiln_moments {
+    T centre;
+    double squares;
+    Count count;
+
+    static KILN_INLINE double dot(double a, double b) { return a * b; }
+    template <class Z> static KILN_INLINE double dot(Z a, Z b) { return a.x * b.x + a.y * b.y; }
+
+    static KILN_INLINE kiln_moments none() { return {0, 0, 0}; }
+    // An infinity makes the variance NaN even when it is alone.
+    static KILN_INLINE kiln_moments of(T x) { return {x, dot(x - x, x - x), 1}; }
+
+    // The pairwise update of Chan, Golub and LeVeque.
+    KILN_INLINE kiln_moments with(kiln_moments other) const {
+        const Count both = count + other.count;
+%if cuda
+        const Count share = sizeof both == 4 ? __fdividef(other.count, both) : other.count / both;
+%else
+        const Count share = other.count / (both > 0 ? both : 1);
+%end
+        const T gap = other.centre - centre, move = gap * double(count > 0 ? share : 1);
+        return {centre + move, squares + other.squares + dot(move, gap * double(count)), both};
+    }
+
+    template <class X, int K> static KILN_INLINE kiln_moments of_all(const X (&x)[K]) {
+        kiln_moments all = of(x[0]);
+        ${cuda?#pragma unroll}
+        for (int k = 1; k < K; k++)
+            all = all.with(of(x[k]));
+        return all;
+    }
+%if cuda
+
+    // Most GPUs are slow at doubles, so a thread's floats are first summed up as floats. They are
+    // scaled by a power of two, to keep their squares in range, and measured from the first, to keep
+    // the bits in which they differ.
+    template <int K> static KILN_INLINE kiln_moments of_all(const float (&x)[K]) {
+        if (K == 1)
+            return of(x[0]);
+        float top = 0;
+        #pragma unroll
+        for (int k = 0; k < K; k++)
+            top = fmaxf(top, fabsf(x[k]));
+        const int exponent = kiln::bit_cast<int>(fminf(fmaxf(top, 0x1p-126f), 0x1p126f)) & 0x7f800000;
+        const float scale = kiln::bit_cast<float>(0x7f000000 - exponent), origin = x[0] * scale;
+        float distances[K] = {0}, mean = 0;
+        #pragma unroll
+        for (int k = 1; k < K; k++)
+            mean += distances[k] = fmaf(x[k], scale, -origin);
+        mean *= 1.f / K;
+        float sum = 0;
+        #pragma unroll
+        for (int k = 0; k < K; k++)
+            sum = fmaf(distances[k] - mean, distances[k] - mean, sum);
+        const double unit = kiln::bit_cast<float>(exponent);
+        return {fma(double(mean), unit, double(x[0])), sum * unit * unit, K};
+    }
+%end
+};
