@@ -48,7 +48,8 @@ const kl_tuning kl_hopper_tuning = {
                  .bytes_in_flight = 32,
                  .most_team_rows = 4,
                  .cluster_threads = 256,
-                 .prefetch_bytes = 0},
+                 .prefetch_bytes = 0,
+                 .processor_threads = 768},
 
     .sweep_strip_bytes = 128,
     .short_sweep = 512,

@@ -75,7 +75,8 @@ static bool choose_blocks_team(kl_draft *draft, int64_t packs, int64_t wanted) {
 }
 
 static kiln_status lay_out(kl_draft *draft) {
-    const kl_variant *variant = &draft->variant;
+    kl_variant *variant = &draft->variant;
+    variant->occupancy = (uint16_t)(tuning_of(draft)->processor_threads / variant->threads);
     const kl_stage *map = &draft->stages[KL_STAGE_MAP];
     int64_t rows = draft->stages[KL_STAGE_POST].count;
     int64_t ahead_bytes =

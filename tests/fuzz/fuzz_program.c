@@ -18,7 +18,7 @@ static kiln_status make(char *const *field, kiln_kernel **kernel) {
     }
     options.outputs = field[7];
     options.post = field[8];
-    options.segment = field[9];
+    *(kind == 'r' ? &options.each : &options.segment) = field[9];
     options.flags = field[10] ? KILN_SCAN_EXCLUSIVE : 0;
     return (kind == 'r' ? kiln_reduction : kiln_scan)(field[2], field[3], field[4], field[5],
                                                       field[6], &options, kernel);

@@ -62,7 +62,43 @@ static void reduction_shapes_compile(void **state) {
     check_shape("kl_divisor splits", sum, NULL, KILN_ARGS(x, KILN_NEW(&z)));
     check_shape("team_shift", sum, WITH(IN_SHAPE(SIZE / 4, 4), ALONG(1)),
                 KILN_ARGS(x, KILN_NEW(&z)));
+    check_shape(
+        "along<1>",
+        REDUCTION("float *p, float *c", "float", "abs(p[i] - c[i])", "min(a, b)", "INFINITY", ),
+        WITH(IN_SHAPE(SIZE, 64), ALONG(1)),
+        KILN_ARGS(ZEROS(KILN_FLOAT32, SIZE, 1), ZEROS(KILN_FLOAT32, 64), KILN_NEW(&z)));
     check_shape("fold_down", sum, WITH(IN_SHAPE(SIDE, SIDE), ALONG(0)), KILN_ARGS(x, KILN_NEW(&z)));
+}
+
+static void resident_rows_compile(void **state) {
+    (void)state;
+    kiln_kernel *norm = REDUCTION("const T *x", "T", "x[i] * x[i]", "a + b", "0",
+                                  .each = "out[i] = x[i] * rsqrt(a)");
+    const struct {
+        int64_t width;
+        const char *shape;
+    } rows[] = {
+        {10, "TEAM = 4"}, {1001, "TEAM = 32"}, {4096, "BLOCKS = 1"}, {SIZE, "kl_divisor splits"}};
+    for (size_t k = 0; k < COUNT(rows); k++) {
+        kiln_arg x = KILN_SPAN((float *)NULL, SIDE * rows[k].width);
+        check_shape(rows[k].shape, norm, WITH(IN_SHAPE(SIDE, rows[k].width), ALONG(1)),
+                    KILN_ARGS(x, x));
+    }
+}
+
+static void only_a_gpu_with_clusters_holds_a_long_row(void **state) {
+    (void)state;
+    kiln_kernel *norm =
+        REDUCTION("const T *x", "T", "x[i]", "a + b", "0", .each = "out[i] = x[i] / a");
+    kiln_arg x = KILN_SPAN((float *)NULL, SIZE);
+    for (size_t k = 0; architecture(k); k++) {
+        const kiln_code *code =
+            compiled(architecture(k), norm, WITH(IN_SHAPE(8, SIZE / 8), ALONG(1)), KILN_ARGS(x, x));
+        bool has_clusters =
+            strtol(kiln_queue_device(architecture(k)) + strlen("sm_"), NULL, 10) >= 90;
+        assert_int_equal(strstr(code->source, "__cluster_dims__") != NULL, has_clusters);
+        assert_int_equal(code->next == NULL, has_clusters);
+    }
 }
 
 static void scan_shapes_compile(void **state) {
@@ -167,6 +203,8 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(elementwise_shapes_compile),
         cmocka_unit_test(reduction_shapes_compile),
+        cmocka_unit_test(resident_rows_compile),
+        cmocka_unit_test(only_a_gpu_with_clusters_holds_a_long_row),
         cmocka_unit_test(scan_shapes_compile),
         cmocka_unit_test(a_dense_kernel_moves_sixteen_bytes_at_a_time),
         cmocka_unit_test(a_kernel_that_may_load_early_does_not_overlap_the_last),
