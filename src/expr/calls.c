@@ -6,7 +6,7 @@ static kiln_status finish(kl_expr_parser *in) {
     kl_pending *top = in->pending;
     kl_node *call = &top->node;
     const kl_function *function = call->function;
-    int count = function->arity, required = count - function->optional;
+    int count = function->arity + function->lists, required = count - function->optional;
     if (~top->seen & ((1U << required) - 1))
         return kl_expr_error(in, "%s takes %d operand%s, but is given %d", function->names[0],
                              count, count == 1 ? "" : "s", top->filled);
@@ -23,6 +23,7 @@ static kiln_status finish(kl_expr_parser *in) {
 kiln_status kl_expr_read_call(kl_expr_parser *in) {
     kl_node node = kl_expr_node(in, NULL);
     KL_TRY(kl_expr_read_function(in, &node));
+    kl_expr_set_defaults(&node);
     if (kl_word_is(in->word, "(") && !kl_expr_may_end(in, in->word))
         return kl_expr_open(in, &node, ")");
     if (!node.function->is_attribute)
@@ -40,6 +41,11 @@ static int find_keyword(const kl_expr_parser *in, const kl_function *function) {
     return -1;
 }
 
+/* x.reshape(2, 3) is x.reshape((2, 3)), so that slot takes any number of arguments. */
+static bool takes_lengths(const kl_pending *call, int slot) {
+    return kl_node_is(&call->node, KL_OP_RESHAPE) && slot == 1;
+}
+
 static kiln_status skip_comma(kl_expr_parser *in, const char *wanted) {
     if (kl_expr_accept(in, ",") || kl_word_is(in->word, ")"))
         return KILN_OK;
@@ -55,11 +61,11 @@ kiln_status kl_expr_start_argument(kl_expr_parser *in) {
         return kl_expr_unexpected(in, "')'");
     bool is_named = kl_word_is(kl_word_after(in->word), "=");
     int slot = is_named ? find_keyword(in, function) : top->filled;
-    if (slot < 0 || (!is_named && slot >= function->arity)) {
+    if (slot < 0 || (!is_named && slot >= function->arity + function->lists)) {
         KL_TRY(kl_expr_read_option(in));
         return skip_comma(in, "')'");
     }
-    if (top->seen >> slot & 1)
+    if (top->seen >> slot & 1 && (is_named || !takes_lengths(top, slot)))
         return kl_expr_error(in, "the operand %s of %s is given twice", function->keywords[slot][0],
                              function->names[0]);
     if (is_named)
@@ -72,7 +78,10 @@ kiln_status kl_expr_end_argument(kl_expr_parser *in) {
     kl_pending *top = in->pending;
     top->node.operands[top->slot] = in->operand;
     top->seen |= 1U << top->slot;
-    top->filled++;
+    if (takes_lengths(top, top->slot))
+        KL_TRY(kl_expr_add_item(in, in->operand));
+    else
+        top->filled++;
     top->slot = in->operand = -1;
     return skip_comma(in, "an operator or ')'");
 }

@@ -2,25 +2,64 @@
  * node below becomes a step, which is a local variable of the one kernel. The descent stops at an
  * argument, and at a node that has a launch of its own, whose result is loaded.
  *
- * A `take` is fused too. Its source is evaluated at the position that the index picks, so the same
- * node may be computed at several places in one kernel. */
+ * A strided view takes no step. The nodes below it are computed at a place whose chain has the
+ * view, and each array is passed as that chain sees it. So one node may be computed at several
+ * places in a kernel. The descent keeps its stack in the heap; only a gather (gather.c) starts
+ * another. */
 #include "expr/steps.h"
+#include "expr/views.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uthash.h>
 
-enum { DEEPEST_TAKE = 16 };
+typedef struct term_key {
+    int node, chain;
+} term_key;
 
-/* The nodes that are evaluated at one place, and the variable of each. */
+/* A node, as one chain of views sees it. */
+typedef struct term {
+    term_key key;
+    int inner_chain;   /* that of its operands */
+    int visited;       /* how many of those */
+    struct term *user; /* the term that waits for it */
+    kl_variable variable;
+    UT_hash_handle hh;
+} term;
+
+/* The nodes that are computed in one frame, at one position. */
 typedef struct fusion {
     kl_steps *steps;
     const kl_tree *tree;
     const kl_operand_value *values;
     const kl_typing *types;
-    kl_place place;
-    kl_variable *terms;
+    kl_place place; /* its chain is that of the operands of the node at hand */
+    term *terms;
 } fusion;
+
+/* Whether the node's elements are read from memory, and not computed. */
+static bool is_loaded(const fusion *at, int node) {
+    return at->tree->nodes[node].argument || at->values[node].launches;
+}
+
+static bool is_gathered(const fusion *at, int node) {
+    kl_function_form form = at->tree->nodes[node].function->form;
+    return (form == KL_FORM_VIEW || form == KL_FORM_GATHER || form == KL_FORM_TAKE) &&
+           !kl_node_is_strided_view(at->tree, at->values, node);
+}
+
+/* A 0-d value is the same through any view. */
+static term_key key_of(const fusion *at, int node) {
+    return (term_key){node, kl_value_shape(&at->values[node])->ndim ? at->place.chain : 0};
+}
+
+static term *find_term(const fusion *at, int node) {
+    term_key key = key_of(at, node);
+    term *found;
+    HASH_FIND(hh, at->terms, &key, sizeof key, found);
+    return found;
+}
 
 kiln_status kl_input_number(const kl_tree *tree, const kl_operand_value *values,
                             const kl_input *input, void *element) {
@@ -47,83 +86,17 @@ static kl_variable number(const fusion *at, int node, kiln_dtype dtype, kl_fit f
 static kl_variable operand(const fusion *at, int node, kiln_dtype dtype, kl_fit fit) {
     kl_kind weak = at->values[node].number.kind;
     if (!weak)
-        return kl_steps_convert(at->steps, at->terms[node], dtype);
+        return kl_steps_convert(at->steps, find_term(at, node)->variable, dtype);
     bool loses_kind = weak > kl_dtype_kind(dtype) && dtype != KILN_BOOL;
     return kl_steps_convert(
         at->steps, number(at, node, loses_kind ? at->types[node].result : dtype, fit), dtype);
 }
 
 static kl_variable load(const fusion *at, int node) {
-    kl_input input = {.node = node,
-                      .frame = at->place.frame,
-                      .axis = at->place.trailing,
-                      .dtype = at->types[node].result};
-    input.role = at->place.frame < 0 ? KL_INPUT_ELEMENTS : KL_INPUT_GATHERED;
-    kl_variable array = kl_steps_input(at->steps, input);
+    kl_input_role role = at->place.frame < 0 ? KL_INPUT_ELEMENTS : KL_INPUT_GATHERED;
+    kl_variable array =
+        kl_steps_input(at->steps, kl_input_at(at->place, role, node, at->types[node].result));
     return at->place.frame < 0 ? array : kl_steps_subscript(at->steps, array, at->place.position);
-}
-
-static kl_variable measure(const fusion *at, kl_input_role role, int node, int axis) {
-    return kl_steps_input(at->steps,
-                          (kl_input){.role = role,
-                                     .node = node,
-                                     .axis = axis,
-                                     .frame = role == KL_INPUT_INNER ? at->place.frame : 0,
-                                     .dtype = KILN_INT64});
-}
-
-static kl_variable index_call(const fusion *at, const char *flag, int count,
-                              const kl_variable *operands) {
-    return kl_steps_call(at->steps, flag, NULL, KILN_INT64, KILN_INT64, count, operands);
-}
-
-/* The index that a take picks along `axis` of its source, which is never outside it. */
-static kl_variable pick(const fusion *at, const kl_node *take, int axis, int axes_after) {
-    kl_place place = at->place;
-    place.trailing += axes_after;
-    place.depth++;
-    kl_variable index = kl_steps_element(at->steps, take->operands[1], KILN_INT64, place);
-    kl_variable operands[] = {index, measure(at, KL_INPUT_LENGTH, take->operands[0], axis)};
-    if (take->setting == KL_TAKE_WRAP)
-        return index_call(at, "wrap_around", 2, operands);
-    if (take->setting == KL_TAKE_RAISE) {
-        kl_input guard = {
-            .role = KL_INPUT_GUARD, .node = take->operands[0], .axis = axis, .dtype = KILN_UINT8};
-        operands[0] = index_call(at, "count_from_start", 2, operands);
-        kl_steps_check(at->steps, kl_steps_input(at->steps, guard), axis, operands[0]);
-    }
-    return index_call(at, "confine", 2, operands);
-}
-
-/* The source is evaluated where the index points, so it needs no temporary. */
-static kl_variable take(const fusion *at, int place) {
-    const kl_node *node = &at->tree->nodes[place];
-    int source = node->operands[0], ndim = kl_value_shape(&at->values[source])->ndim;
-    int index_ndim = kl_value_shape(&at->values[node->operands[1]])->ndim;
-    if (at->place.depth == DEEPEST_TAKE)
-        at->steps->status = kl_node_refuse(
-            at->tree, node, "take is nested past the limit of %d levels", DEEPEST_TAKE);
-    kl_variable flat = at->place.position;
-    if (node->axis_count < 0 || ndim <= 1) {
-        flat = pick(at, node, -1, 0);
-        ndim = 0;
-    }
-    for (int axis = 0; axis < ndim; axis++) {
-        int taken = __builtin_ctz(at->values[place].axes), after = ndim - 1 - axis;
-        kl_variable length = measure(at, KL_INPUT_LENGTH, source, axis), along;
-        if (axis == taken) {
-            along = pick(at, node, axis, after);
-        } else {
-            after += at->place.trailing + (axis < taken ? index_ndim - 1 : 0);
-            along = index_call(
-                at, "coordinate", 3,
-                (kl_variable[]){at->place.position, measure(at, KL_INPUT_INNER, 0, after), length});
-        }
-        flat = axis ? index_call(at, "descend", 3, (kl_variable[]){flat, length, along}) : along;
-    }
-    return kl_steps_element(
-        at->steps, source, at->types[place].result,
-        (kl_place){.frame = source, .position = flat, .depth = at->place.depth + 1});
 }
 
 /* Whether only an exact comparison will do, since no dtype is sure to hold both integers. */
@@ -212,11 +185,11 @@ static kl_variable compute(const fusion *at, int place) {
     const kl_node *node = &at->tree->nodes[place];
     const kl_function *function = node->function;
     kl_typing type = at->types[place];
-    if (!function || at->values[place].launches)
+    if (is_loaded(at, place))
         return load(at, place);
-    if (function->form == KL_FORM_TAKE)
-        return take(at, place);
-    if (kl_function_is(function, KL_OP_CAST))
+    if (is_gathered(at, place))
+        return kl_steps_gather(at->steps, place, at->place);
+    if (function->form == KL_FORM_VIEW || kl_function_is(function, KL_OP_CAST))
         return operand(at, node->operands[0], type.result, KL_FIT_EXACT);
     if (kl_function_compares(function))
         return compare(at, node, type.loop);
@@ -228,6 +201,8 @@ static kl_variable compute(const fusion *at, int place) {
         return round_to_decimals(at, node, type.loop);
     if (function->form == KL_FORM_PRODUCT)
         function = &kl_functions[KL_OP_MULTIPLY];
+    if (kl_function_is(function, KL_OP_DIFFERENCE))
+        function = &kl_functions[type.loop == KILN_BOOL ? KL_OP_NOT_EQUAL : KL_OP_SUBTRACT];
     kl_variable terms[KL_MAX_OPERANDS];
     for (int k = 0; k < function->arity; k++) {
         kiln_dtype dtype = k == 0 && kl_function_is(function, KL_OP_WHERE)   ? KILN_BOOL
@@ -242,38 +217,46 @@ static kl_variable compute(const fusion *at, int place) {
                          function->arity, terms);
 }
 
-/* Finds the nodes that must be computed at this place, and gives their terms a dtype. */
-static void find_needed(const fusion *at, int root) {
-    at->terms[root].dtype = at->types[root].result;
-    for (int place = root; place >= 0; place--) {
-        const kl_node *node = &at->tree->nodes[place];
-        if (at->values[place].number.kind)
-            at->terms[place].dtype = 0;
-        if (!at->terms[place].dtype || at->values[place].launches ||
-            kl_function_is(node->function, KL_OP_TAKE))
-            continue;
-        for (int k = 0; k < kl_node_arity(node); k++)
-            at->terms[node->operands[k]].dtype = at->types[node->operands[k]].result;
+/* Gives the term to work on next: a new one for `node`, or `user` if none is needed. */
+static term *visit(fusion *at, int node, term *user) {
+    if (at->values[node].number.kind || find_term(at, node))
+        return user;
+    kl_steps_visit(at->steps);
+    term *added = kl_arena_alloc(&at->steps->arena, sizeof *added);
+    if (added) {
+        added->key = key_of(at, node);
+        HASH_ADD(hh, at->terms, key, sizeof added->key, added);
     }
+    if (!added || !added->hh.tbl) {
+        at->steps->status = kl_out_of_memory();
+        return NULL;
+    }
+    added->user = user;
+    added->inner_chain = kl_node_is_strided_view(at->tree, at->values, node)
+                             ? kl_steps_link(at->steps, node, added->key.chain)
+                             : added->key.chain;
+    return added;
 }
 
 kl_variable kl_steps_element(kl_steps *steps, int node, kiln_dtype dtype, kl_place place) {
     const kl_lowering *lowering = steps->lowering;
-    kl_variable result = {"", dtype};
-    if (steps->status != KILN_OK)
-        return result;
-    fusion at = {steps,           lowering->tree, lowering->values,
-                 lowering->types, place,          calloc((size_t)node + 1, sizeof(kl_variable))};
-    if (!at.terms) {
-        steps->status = kl_out_of_memory();
-        return result;
+    fusion at = {steps, lowering->tree, lowering->values, lowering->types, place, NULL};
+    term *top = steps->status == KILN_OK ? visit(&at, node, NULL) : NULL;
+    while (top && steps->status == KILN_OK) {
+        const kl_node *own = &at.tree->nodes[top->key.node];
+        bool descends = !is_loaded(&at, top->key.node) && !is_gathered(&at, top->key.node);
+        at.place.chain = top->inner_chain;
+        if (descends && top->visited < kl_node_arity(own)) {
+            top = visit(&at, own->operands[top->visited++], top);
+        } else {
+            top->variable = compute(&at, top->key.node);
+            top = top->user;
+        }
     }
-    find_needed(&at, node);
-    for (int k = 0; k <= node && steps->status == KILN_OK; k++)
-        if (at.terms[k].dtype)
-            at.terms[k] = compute(&at, k);
+    at.place = place;
+    kl_variable result = {"", dtype};
     if (steps->status == KILN_OK)
         result = operand(&at, node, dtype, KL_FIT_EXACT);
-    free(at.terms);
+    HASH_CLEAR(hh, at.terms);
     return result;
 }

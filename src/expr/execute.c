@@ -1,10 +1,17 @@
 /* What every call of an expression does, whether or not it finds a plan: it works out the weak
- * numbers. They fill the plan's scalar slots, and their kinds are part of its key. */
+ * numbers. They fill the plan's scalar slots, and their kinds are part of its key, as are the
+ * values of settings.
+ *
+ * A number that comes from a shape, such as x.size, is left to the plan, whose key has the shapes.
+ * Only arithmetic between it and a scalar argument makes every call work out the shapes too. */
 #include "expr/expression.h"
 
 #include "base/scalar.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+enum { MOST_WORDS_PER_NODE = 3 };
 
 static kiln_status refuse_count(const kl_tree *tree, size_t given) {
     kl_text text = {0};
@@ -38,9 +45,8 @@ kiln_status kl_expression_read_number(const char *name, const kiln_arg *scalar, 
     return KILN_OK;
 }
 
-/* A node that is no weak number is left with no kind. */
-static kiln_status find_number(const kl_tree *tree, const kiln_arg *args, kl_operand_value *values,
-                               int place) {
+static inline kiln_status find_number(const kl_tree *tree, const kiln_arg *args,
+                                      kl_operand_value *values, int place) {
     const kl_node *node = &tree->nodes[place];
     kl_number *number = &values[place].number;
     number->kind = KL_KIND_NONE;
@@ -62,6 +68,11 @@ static kiln_status find_number(const kl_tree *tree, const kiln_arg *args, kl_ope
     return problem ? kl_node_refuse(tree, node, "%s", problem) : KILN_OK;
 }
 
+kiln_status kl_expression_find_number(const kl_tree *tree, const kiln_arg *args,
+                                      kl_operand_value *values, int place) {
+    return find_number(tree, args, values, place);
+}
+
 /* Planning checked an index of take that is a number, and left its limit in the slot. */
 static kiln_status check_index(const kl_tree *tree, const kl_operand_value *values,
                                const kl_scalar_slot *slot) {
@@ -81,19 +92,55 @@ kiln_status kl_expression_store_scalar(const kl_invocation *invocation, const kl
     return kl_input_number(tree, frame->values, slot->detail, place);
 }
 
+/* For a node that has no number so far: whether it would have one if the shapes were known. */
+static bool awaits_shapes(const kl_tree *tree, const kl_operand_value *values,
+                          const kl_node *node) {
+    bool awaits = node->is_operator && !node->is_settled;
+    for (int k = 0; awaits && k < node->function->arity; k++)
+        awaits = values[node->operands[k]].number.kind || tree->nodes[node->operands[k]].is_settled;
+    return awaits;
+}
+
+static inline int64_t *add_to_key(int64_t *end, const kl_node *node, const kl_number *number) {
+    if (!number->kind || node->is_settled)
+        return end;
+    /* The kind of a computed number may depend on values, as that of 2**k does. */
+    if (node->function)
+        *end++ = number->kind;
+    if (!node->is_setting)
+        return end;
+    memcpy(end, &number->real, sizeof *end);
+    end[1] = (int64_t)number->whole;
+    return end + 2;
+}
+
+static kiln_status find_with_shapes(const kl_tree *tree, const kl_request *request,
+                                    kl_operand_value *values, int64_t **end) {
+    KL_TRY(kl_expression_find_values(tree, request, values));
+    for (int place = 0; place < tree->count; place++)
+        *end = add_to_key(*end, &tree->nodes[place], &values[place].number);
+    return KILN_OK;
+}
+
 static kiln_status invoke(const kl_expression *expression, const kl_request *request,
                           kl_expression_frame *frame) {
     const kl_tree *tree = &expression->tree;
-    int64_t *kinds = (int64_t *)&frame->values[tree->count];
-    uint64_t results = UINT64_MAX >> (64 - tree->result_count);
-    kl_key_rules rules = {.outputs = results << tree->name_count, .extra = kinds};
+    kl_operand_value *values = frame->values;
+    int64_t *words = (int64_t *)&values[tree->count], *end = words;
     for (int place = 0; place < tree->count; place++) {
         const kl_node *node = &tree->nodes[place];
-        KL_TRY(find_number(tree, request->args, frame->values, place));
-        /* The kind of a computed number may depend on values, as that of 2**k does. */
-        if (frame->values[place].number.kind && node->function && !node->is_constant)
-            kinds[rules.extra_count++] = frame->values[place].number.kind;
+        KL_TRY(find_number(tree, request->args, values, place));
+        end = add_to_key(end, node, &values[place].number);
+        if (tree->has_measures && !values[place].number.kind && awaits_shapes(tree, values, node)) {
+            end = words;
+            KL_TRY(find_with_shapes(tree, request, values, &end));
+            break;
+        }
     }
+    uint64_t results = UINT64_MAX >> (64 - tree->result_count);
+    kl_key_rules rules = {.outputs = results << tree->name_count,
+                          .extra_count = (size_t)(end - words),
+                          .extra = words};
     return kl_invoke(&(kl_invocation){&expression->base, request, rules, .context = frame});
 }
 
@@ -104,7 +151,7 @@ kiln_status kl_expression_execute(const kiln_kernel *kernel, const kl_request *r
     if (request->count != kl_tree_parameter_count(tree))
         return refuse_count(tree, request->count);
     kl_expression_frame *frame = atomic_exchange(expression->spare_frame, NULL);
-    size_t node_bytes = sizeof *frame->values + sizeof(int64_t);
+    size_t node_bytes = sizeof *frame->values + MOST_WORDS_PER_NODE * sizeof(int64_t);
     if (!frame)
         frame = calloc(1, sizeof *frame + (size_t)tree->count * node_bytes);
     if (!frame)

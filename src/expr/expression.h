@@ -35,7 +35,15 @@ void kl_lowered_list_free(kl_lowered_list *list);
 kiln_status kl_expression_check_dtype(const char *name, kiln_dtype dtype);
 kiln_status kl_expression_read_number(const char *name, const kiln_arg *scalar, kl_number *number);
 
-/* Its kl_kernel_kind. An invocation's context is the frame, with each node's number set. */
+/* Sets a node's number from those of its operands, or leaves it with no kind. */
+kiln_status kl_expression_find_number(const kl_tree *tree, const kiln_arg *args,
+                                      kl_operand_value *values, int place);
+/* Checks the arguments for the names, and gives every node its number or its shape. */
+kiln_status kl_expression_find_values(const kl_tree *tree, const kl_request *request,
+                                      kl_operand_value *values);
+
+/* Its kl_kernel_kind. An invocation's context is the frame, with the numbers set that are not
+ * settled. */
 kiln_status kl_expression_execute(const kiln_kernel *kernel, const kl_request *request);
 kiln_status kl_expression_plan(const kl_invocation *invocation, kl_builder *builder);
 kiln_status kl_expression_store_scalar(const kl_invocation *invocation, const kl_scalar_slot *slot,

@@ -33,6 +33,8 @@ static const kl_rule truths = {.tests = true};
 #define ROW(count, takes, ...) .names = {__VA_ARGS__}, .arity = (count), .rule = &(takes)
 #define TEST(count, takes, ...) ROW(count, takes, __VA_ARGS__), .yield = KL_YIELD_BOOL
 #define MATH(count, takes, c_name, ...) ROW(count, takes, __VA_ARGS__), .callee = (c_name)
+#define MOVE(kind, count, ...) ROW(count, anything, __VA_ARGS__), .form = KL_FORM_##kind
+#define MEASURE(name) ROW(1, anything, name), .form = KL_FORM_MEASURE, .is_attribute = true
 #define FOLD(kind, op, settings)                                                                   \
     .form = KL_FORM_##kind, .combine = KL_OP_##op, .options = (settings)
 
@@ -88,7 +90,33 @@ const kl_function kl_functions[] = {
     [KL_OP_NEXTAFTER] = {MATH(2, floats, "nextafter", "nextafter")},
     [KL_OP_SUM] = {ROW(1, totals, "sum"), FOLD(TOTAL, ADD, TYPED)},
     [KL_OP_COUNT_NONZERO] = {ROW(1, totals, "count_nonzero"), FOLD(TOTAL, ADD, ANY_AXES)},
-    [KL_OP_SUBSCRIPT] = {ROW(1, anything, "the subscript")},
+    [KL_OP_DIFFERENCE] = {ROW(2, anything, "the difference")},
+    [KL_OP_SUBSCRIPT] = {MOVE(VIEW, 1, "the subscript")},
+    [KL_OP_TRANSPOSE] = {MOVE(VIEW, 1, "transpose"), .options = KL_OPTION_PERMUTATION},
+    [KL_OP_FLIP] = {MOVE(VIEW, 1, "flip"), .options = KL_OPTION_AXIS | KL_OPTION_AXES},
+    [KL_OP_RESHAPE] = {MOVE(VIEW, 1, "reshape"), .lists = 1,
+                       .keywords = {{"a"}, {"shape", "newshape"}}},
+    [KL_OP_ROLL] = {MOVE(GATHER, 1, "roll"), .lists = 1, .keywords = {{"a"}, {"shift"}},
+                    .options = KL_OPTION_AXIS | KL_OPTION_AXES},
+    [KL_OP_PAD] = {MOVE(GATHER, 1, "pad"), .lists = 1,
+                   .keywords = {{"array"}, {"pad_width"}, {"constant_values"}},
+                   .options = KL_OPTION_PAD_MODE},
+    [KL_OP_CONCATENATE] = {MOVE(GATHER, 0, "concatenate", "concat"), .lists = 1,
+                           .options = KL_OPTION_AXIS | KL_OPTION_FIRST_AXIS},
+    [KL_OP_STACK] = {MOVE(GATHER, 0, "stack"), .lists = 1,
+                     .options = KL_OPTION_AXIS | KL_OPTION_FIRST_AXIS},
+    [KL_OP_ARANGE] = {MOVE(GATHER, 0, "arange"), .lists = 3, .optional = 3,
+                      .keywords = {{"start"}, {"stop"}, {"step"}}, .options = KL_OPTION_DTYPE},
+    [KL_OP_TAKE_ALONG_AXIS] = {MOVE(GATHER, 2, "take_along_axis"),
+                               .keywords = {{"arr"}, {"indices"}},
+                               .options = KL_OPTION_AXIS | KL_OPTION_LAST_AXIS},
+    [KL_OP_SHAPE] = {MEASURE("shape")},
+    [KL_OP_LENGTH] = {MEASURE("the length")},
+    [KL_OP_SIZE] = {MEASURE("size")},
+    [KL_OP_NDIM] = {MEASURE("ndim")},
+    [KL_OP_T] = {ROW(1, anything, "T"), .is_attribute = true},
+    [KL_OP_DIFF] = {ROW(1, anything, "diff"),
+                    .options = KL_OPTION_REPEATS | KL_OPTION_AXIS | KL_OPTION_LAST_AXIS},
     [KL_OP_TUPLE] = {ROW(0, anything, "a tuple")},
     [KL_OP_NONE] = {ROW(0, anything, "the value None")},
 

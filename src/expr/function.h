@@ -47,14 +47,33 @@ typedef enum kl_op {
     KL_OP_NEXTAFTER,
     KL_OP_SUM,
     KL_OP_COUNT_NONZERO,
+    KL_OP_DIFFERENCE, /* one step of diff */
     KL_OP_SUBSCRIPT,
+    KL_OP_TRANSPOSE,
+    KL_OP_FLIP,
+    KL_OP_RESHAPE,
+    KL_OP_ROLL,
+    KL_OP_PAD,
+    KL_OP_CONCATENATE,
+    KL_OP_STACK,
+    KL_OP_ARANGE, /* its node counts from 0; other nodes apply the start and the step */
+    KL_OP_TAKE_ALONG_AXIS,
+    KL_OP_SHAPE, /* stays only as the item of a reshape */
+    KL_OP_LENGTH,
+    KL_OP_SIZE,
+    KL_OP_NDIM,
     /* These exist only while the text is read. */
+    KL_OP_T,
+    KL_OP_DIFF,
     KL_OP_TUPLE,
     KL_OP_NONE
 } kl_op;
 
 typedef enum kl_function_form {
     KL_FORM_ELEMENTWISE,
+    KL_FORM_MEASURE, /* a weak integer that its operand's shape gives */
+    KL_FORM_VIEW,    /* strides express it, unless its operands make it a gather */
+    KL_FORM_GATHER,
     KL_FORM_TAKE,
     KL_FORM_TOTAL,   /* a reduction in the operand's own type or a wider one */
     KL_FORM_MOMENTS, /* var, std */
@@ -87,16 +106,23 @@ enum {
     KL_OPTION_DTYPE = 16,
     KL_OPTION_DECIMALS = 32,
     KL_OPTION_MODE = 64,
-    KL_OPTION_NEEDS_AXIS = 128 /* for an operand of several dimensions */
+    KL_OPTION_NEEDS_AXIS = 128, /* for an operand of several dimensions */
+    KL_OPTION_FIRST_AXIS = 256, /* the default, in place of None */
+    KL_OPTION_LAST_AXIS = 512,
+    KL_OPTION_PERMUTATION = 1024,
+    KL_OPTION_REPEATS = 2048,
+    KL_OPTION_PAD_MODE = 4096
 };
 
 enum { KL_MAX_OPERANDS = 3, KL_MAX_SPELLINGS = 3 };
 
 typedef struct kl_function {
-    /* The first is the flag that picks its code in templates/expr. */
+    /* The first is the flag that picks its code in templates/expr. One with a space is
+     * only for messages. */
     const char *names[KL_MAX_SPELLINGS];
     int arity;
-    int optional;      /* how many of its last operands a call may leave out */
+    int lists;         /* arguments after the operands, which become its node's items */
+    int optional;      /* how many of its last arguments a call may leave out */
     bool is_attribute; /* it may be written with no brackets, as x.real is */
     const char *keywords[KL_MAX_OPERANDS][2]; /* that may name its operands */
     const kl_rule *rule;

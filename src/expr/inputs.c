@@ -1,87 +1,124 @@
-/* Turns the inputs of a launch into the arguments of one call. */
+/* Turns the inputs of a launch into the arguments of one call. An array starts out in its own
+ * node's shape, and is taken up through the views above that node into the shape of its frame. */
 #include "expr/evaluation.h"
 
-static const kl_shape *frame_shape(const kl_evaluation *run, const kl_input *input,
-                                   const kl_shape *launch_shape) {
-    return input->frame < 0 ? launch_shape : kl_value_shape(&run->values[input->frame]);
-}
+#include "array/layout.h"
+#include "expr/indexing.h"
+#include "expr/views.h"
 
-static int64_t length_of(const kl_evaluation *run, const kl_input *input,
-                         const kl_shape *launch_shape) {
-    if (input->role != KL_INPUT_INNER) {
-        const kl_shape *shape = kl_value_shape(&run->values[input->node]);
-        return input->axis < 0 ? kl_shape_size(shape) : shape->lengths[input->axis];
-    }
-    const kl_shape *frame = frame_shape(run, input, launch_shape);
-    int64_t size = 1;
-    for (int axis = frame->ndim - input->axis; axis < frame->ndim; axis++)
-        size *= frame->lengths[axis];
-    return size;
-}
+/* Stands in for the address of memory that has none yet, where a view starts inside it. It is
+ * aligned as that memory will be, and far from any other. */
+static const uintptr_t nowhere = UINTPTR_MAX / 4 + 1;
 
-/* Appends `trailing` axes of length 1, and broadcasts to `whole` if there is one. */
-static void align(const kl_view *source, int trailing, const kl_shape *whole, kl_view *view) {
-    int ndim = source->shape.ndim, leading = whole ? whole->ndim - ndim - trailing : 0;
-    *view = (kl_view){source->data, source->dtype, {.ndim = leading + ndim + trailing}, {0}};
-    for (int axis = 0; axis < view->shape.ndim; axis++) {
-        int own = axis - leading;
-        bool is_own = own >= 0 && own < ndim && source->shape.lengths[own] != 1;
-        view->shape.lengths[axis] = whole    ? whole->lengths[axis]
-                                    : is_own ? source->shape.lengths[own]
-                                             : 1;
-        view->strides[axis] = is_own ? source->strides[own] : 0;
+static void append_axes(kl_view *view, int count) {
+    for (; count > 0; count--) {
+        view->strides[view->shape.ndim] = 0;
+        view->shape.lengths[view->shape.ndim++] = 1;
     }
 }
 
-static kiln_arg make_view(const kl_evaluation *run, const kl_input *input, int slot,
-                          const kl_shape *shape) {
-    struct kiln_array *array = &run->views[slot];
-    *array = (struct kiln_array){.view.dtype = input->dtype, .queue = run->request->queue};
-    if (input->role == KL_INPUT_GUARD) {
-        kl_shape *guard = &array->view.shape;
-        while (guard->ndim < input->axis)
-            guard->lengths[guard->ndim++] = 1;
-        guard->lengths[guard->ndim++] = length_of(run, input, shape);
-    } else {
-        align(&run->values[input->node].array.view, input->axis,
-              input->role == KL_INPUT_GATHERED ? frame_shape(run, input, shape) : NULL,
-              &array->view);
+static void bring_into_frame(const kl_evaluation *run, const kl_expr_launch *launch,
+                             const kl_input *input, kl_view *view) {
+    for (int chain = input->chain; chain; chain = launch->links[chain - 1].parent) {
+        int node = launch->links[chain - 1].node;
+        if (kl_node_is_strided_view(run->tree, run->values, node))
+            kl_apply_view(run->tree, run->values, node, view);
+        else
+            append_axes(view, run->values[node].trailing);
     }
-    return kiln_arg_array_(array);
-}
-
-static kiln_status make_input(const kl_evaluation *run, const kl_input *input, int slot,
-                              const kl_shape *shape, kl_element *element, kiln_arg *arg) {
-    if (input->role == KL_INPUT_NUMBER) {
-        *arg = kiln_arg_value_(kl_input_dtype(input), element);
-        return kl_input_number(run->tree, run->values, input, element);
-    }
-    if (input->role == KL_INPUT_LENGTH || input->role == KL_INPUT_INNER)
-        *arg = kiln_arg_int_(KILN_INT64, length_of(run, input, shape));
-    else if (input->role == KL_INPUT_ELEMENTS && !input->axis)
-        *arg = kiln_arg_array_(&run->values[input->node].array);
-    else
-        *arg = make_view(run, input, slot, shape);
-    return KILN_OK;
-}
-
-static kl_origin origin_of(const kl_evaluation *run, const kl_input *input) {
-    const kl_operand_value *value = &run->values[input->node];
-    if (input->role == KL_INPUT_NUMBER)
-        return (kl_origin){.binding = input->node, .detail = input, .limit = value->limit};
-    bool has_memory = input->role == KL_INPUT_ELEMENTS || input->role == KL_INPUT_GATHERED;
-    return (kl_origin){.binding = has_memory ? value->binding : KL_CONSTANT};
+    append_axes(view, input->trailing);
+    if (input->role == KL_INPUT_ELEMENTS)
+        return;
+    kl_view own = *view;
+    kl_shape frame = input->frame < 0 ? kl_launch_shape(run->tree, run->values, launch)
+                                      : *kl_value_shape(&run->values[input->frame]);
+    kl_layout_broadcast(&own, &frame, view);
 }
 
 void kl_input_view(const kl_evaluation *run, const kl_expr_launch *launch, const kl_input *input,
                    kl_view *view) {
-    (void)launch;
     *view = run->values[input->node].array.view;
+    bring_into_frame(run, launch, input, view);
+}
+
+/* Bytes from address 0, with strides that count through the axes from `axis` up to `end`. */
+static kl_view count_through(const kl_shape *shape, int axis, int end) {
+    kl_view view = {.dtype = KILN_UINT8, .shape = *shape};
+    for (int64_t stride = 1; end-- > axis; stride *= shape->lengths[end])
+        view.strides[end] = stride;
+    return view;
+}
+
+/* Its `data` is where it starts. */
+static kl_view walk_of(const kl_evaluation *run, const kl_expr_launch *launch,
+                       const kl_input *input) {
+    const kl_node *node = &run->tree->nodes[input->node];
+    const kl_operand_value *value = &run->values[input->node];
+    kl_view view;
+    if (input->axis != KL_IN_SOURCE) {
+        view = count_through(kl_value_shape(value), input->axis, input->end);
+    } else {
+        const kl_shape *shape = kl_value_shape(&run->values[node->operands[0]]);
+        kl_view source = view = count_through(shape, 0, shape->ndim);
+        if (kl_node_is(node, KL_OP_TAKE_ALONG_AXIS))
+            view.shape.lengths[__builtin_ctz(value->axes)] = 1;
+        else
+            kl_apply_indices(run->tree, run->values, input->node, &source, &view);
+    }
+    bring_into_frame(run, launch, input, &view);
+    return view;
+}
+
+static int64_t integer_of(const kl_evaluation *run, const kl_expr_launch *launch,
+                          const kl_input *input) {
+    if (input->role == KL_INPUT_SHIFT)
+        return kl_shift_along(run->tree, run->values, input->node, input->axis);
+    if (input->role == KL_INPUT_START)
+        return (intptr_t)walk_of(run, launch, input).data;
+    int64_t length = 1;
+    for (int axis = input->axis; axis < input->end; axis++)
+        length *= kl_value_shape(&run->values[input->node])->lengths[axis];
+    return length;
+}
+
+static kl_origin find_memory(const kl_evaluation *run, const kl_expr_launch *launch,
+                             const kl_input *input, kl_view *view) {
+    const kl_operand_value *value = &run->values[input->node];
+    kl_input_view(run, launch, input, view);
+    uintptr_t offset = (uintptr_t)view->data - (uintptr_t)value->array.view.data;
+    if (offset && !value->array.view.data)
+        view->data = (char *)(nowhere + offset);
+    return (kl_origin){.binding = value->binding, .offset = offset};
 }
 
 kiln_status kl_input_argument(const kl_evaluation *run, const kl_expr_launch *launch, int k,
                               kl_element *element, kiln_arg *arg, kl_origin *origin) {
-    kl_shape shape = kl_launch_shape(run->tree, run->values, launch);
-    *origin = origin_of(run, &launch->inputs[k]);
-    return make_input(run, &launch->inputs[k], k, &shape, element, arg);
+    const kl_input *input = &launch->inputs[k];
+    struct kiln_array *array = &run->views[k];
+    *array = (struct kiln_array){.view.dtype = input->dtype, .queue = run->request->queue};
+    *arg = kiln_arg_array_(array);
+    *origin = (kl_origin){.binding = KL_CONSTANT};
+    switch (input->role) {
+    case KL_INPUT_ELEMENTS:
+    case KL_INPUT_GATHERED:
+        *origin = find_memory(run, launch, input, &array->view);
+        return KILN_OK;
+    case KL_INPUT_NUMBER:
+        if (!run->tree->nodes[input->node].is_settled)
+            *origin = (kl_origin){
+                .binding = input->node, .detail = input, .limit = run->values[input->node].limit};
+        *arg = kiln_arg_value_(kl_input_dtype(input), element);
+        return kl_input_number(run->tree, run->values, input, element);
+    case KL_INPUT_GUARD:
+        append_axes(&array->view, input->axis + 1);
+        array->view.shape.lengths[input->axis] = integer_of(run, launch, input);
+        return KILN_OK;
+    case KL_INPUT_WALK:
+        array->view = walk_of(run, launch, input);
+        array->view.data = NULL;
+        return KILN_OK;
+    default:
+        *arg = kiln_arg_int_(KILN_INT64, integer_of(run, launch, input));
+        return KILN_OK;
+    }
 }

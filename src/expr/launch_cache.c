@@ -6,14 +6,14 @@
 typedef struct kl_lowered {
     struct kl_lowered *next;
     kl_expr_launch *launches;
-    uint16_t traits[];
+    uint64_t traits[];
 } kl_lowered;
 
 /* All that lowering reads of a value, other than what the text or its operands' traits decide. */
-static uint16_t traits_of(const kl_operand_value *value) {
+static uint64_t traits_of(const kl_operand_value *value) {
     const kl_view *view = &value->array.view;
-    return (uint16_t)(value->flattens | value->number.kind << 1 | view->dtype << 4 |
-                      (unsigned)view->shape.ndim << 8);
+    return (uint64_t)value->axes << 32 | (unsigned)view->shape.ndim << 24 | view->dtype << 8 |
+           value->number.kind << 2 | value->is_view << 1 | value->flattens;
 }
 
 static const kl_lowered *find(const kl_expression *expression, const kl_operand_value *values) {

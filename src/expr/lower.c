@@ -97,17 +97,17 @@ static kiln_status render(const kl_steps *steps, kiln_dtype element) {
 
 /* What templates/expr tests. Most name an operation, and are set only for its function. */
 static const char optional_keys[] =
-    "abs add angle array bitwise_and bitwise_or bitwise_xor callee ceil confine conj "
-    "convert coordinate count_from_start degrees descend divide earlier_axes equal exp2 "
-    "expm1 floor floor_divide fma fmax fmin fmod fold frexp frexp_exponent functions "
-    "greater greater_equal guard hypot imag imaginary inputs invert is_binary is_bool "
-    "is_complex is_float is_raw is_signed is_whole isfinite isinf isnan ldexp left_shift "
-    "less less_equal literal log10 log1p log2 logaddexp logical_and logical_not "
-    "logical_or logical_xor maximum mean minimum modf modf_whole moments multiply "
-    "negative next_bfloat16 next_half not_equal order_number order_unsigned parameters "
-    "positive power radians real reciprocal remainder right_shift rint round "
-    "round_coarser round_finer saturate scalar_power search sign signbit square "
-    "starts_below_zero std steps subtract trunc where wrap_around ";
+    "abs add angle array assigned bitwise_and bitwise_or bitwise_xor callee ceil condition "
+    "confine conj convert count_from_start degrees divide earlier_axes equal exp2 expm1 floor "
+    "floor_divide fma fmax fmin fmod fold frexp frexp_exponent functions greater "
+    "greater_equal guard hypot imag imaginary inputs invert is_binary is_bool is_complex "
+    "is_float is_raw is_signed is_whole is_within isfinite isinf isnan ldexp left_shift less "
+    "less_equal literal log10 log1p log2 logaddexp logical_and logical_not logical_or "
+    "logical_xor maximum mean minimum modf modf_whole moments multiply negative next_bfloat16 "
+    "next_half not_equal order_number order_unsigned parameters positive power radians real "
+    "reciprocal reflect remainder right_shift rint round round_coarser round_finer saturate "
+    "scalar_power search sign signbit square starts_below_zero std steps subtract trunc walk "
+    "where wrap_around ";
 
 kiln_status kl_lower_launch(const kl_lowering *lowering, kl_expr_launch *launch) {
     int place = launch->node;

@@ -4,25 +4,41 @@
 
 #include "expr/types.h"
 
-/* What a launch is passed. In these comments, "its" means that of the input's node. */
+/* What a launch is passed. In these comments, "its" means that of the input's node, and "the axes"
+ * are its axes from `axis` up to `end`. */
 typedef enum kl_input_role {
-    KL_INPUT_ELEMENTS, /* its array, with `axis` axes of length 1 appended */
+    KL_INPUT_ELEMENTS, /* its array, seen through the chain and with `trailing` axes appended */
     KL_INPUT_GATHERED, /* the same, broadcast to the frame's shape and subscripted */
     KL_INPUT_NUMBER,   /* its weak number, by `fit` */
-    KL_INPUT_LENGTH,   /* the length of its `axis`, or for -1 its size */
-    KL_INPUT_GUARD,    /* an array with no memory and that length of `axis`, to check an index on */
-    KL_INPUT_INNER     /* the elements in the frame's last `axis` axes */
+    KL_INPUT_LENGTH,   /* the number of elements in the axes */
+    KL_INPUT_SHIFT,    /* how far it moves its source along the axes */
+    KL_INPUT_GUARD,    /* an array with no memory and that length at `axis`, to check an index on */
+    KL_INPUT_WALK, /* as if gathered, an array with no memory whose offsets count through the axes
+                    */
+    KL_INPUT_START /* what to add to that walk's offsets */
 } kl_input_role;
 
-/* One argument of a launch. */
+/* The `axis` of a walk that counts through the node's source, with every index array as 0. */
+enum { KL_IN_SOURCE = -1 };
+
+/* One argument of a launch. Two are the same if their bytes are. */
 typedef struct kl_input {
     kl_input_role role;
     int node;
-    int frame; /* a node, or -1 for the launch itself */
-    int axis;
+    int frame, chain, trailing; /* as in a kl_place */
+    int axis, end;
     kl_fit fit;
     kiln_dtype dtype;
 } kl_input;
+
+/* A chain is the views between a node and its frame. It is 1 + the number of the innermost one's
+ * link, or 0 for none. */
+typedef struct kl_link {
+    int node;   /* a strided view, or a take or subscript that appends axes to its indices */
+    int parent; /* the rest of the chain */
+} kl_link;
+
+enum { KL_MAX_LINKS = 256 };
 
 enum { KL_TEMPORARY = -1 };
 
@@ -39,9 +55,10 @@ typedef struct kl_expr_launch {
     kiln_kernel *kernel;
     int node;
     bool folds; /* it is the node's reduction or scan; otherwise it runs over the node's shape */
-    int input_count, output_count;
+    int input_count, output_count, link_count;
     kl_input inputs[KILN_MAX_ARGS - 1];
     kl_output outputs[KILN_MAX_ARGS];
+    kl_link links[KL_MAX_LINKS];
 } kl_expr_launch;
 
 typedef struct kl_lowering {

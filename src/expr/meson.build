@@ -1,4 +1,5 @@
 library_sources += files('calls.c', 'element.c', 'execute.c', 'expression.c', 'function.c',
-  'inputs.c', 'launch_cache.c', 'lower.c', 'names.c', 'number.c', 'options.c', 'overlap.c',
-  'parse.c', 'planning.c', 'rewrite.c', 'schedule.c', 'shapes.c', 'statements.c', 'steps.c',
-  'subscripts.c', 'token.c', 'tree.c', 'types.c')
+  'gather.c', 'gather_shapes.c', 'indexing.c', 'inputs.c', 'launch_cache.c', 'lists.c', 'lower.c',
+  'names.c', 'number.c', 'options.c', 'overlap.c', 'parse.c', 'planning.c', 'rewrite.c',
+  'schedule.c', 'shapes.c', 'statements.c', 'steps.c', 'subscripts.c', 'token.c', 'tree.c',
+  'types.c', 'values.c', 'views.c')

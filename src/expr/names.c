@@ -62,7 +62,8 @@ kiln_status kl_expr_check_unused(const kl_tree *tree) {
         used |= UINT64_C(1) << tree->nodes[place].argument;
     for (int place = 0; place < tree->count; place++) {
         const kl_node *node = &tree->nodes[place];
-        kl_word word = node->literal.kind ? kl_word_at(tree->text + node->offset) : (kl_word){0};
+        bool may_be_named = node->literal.kind && node->literal.kind != KL_KIND_SIGNED;
+        kl_word word = may_be_named ? kl_word_at(tree->text + node->offset) : (kl_word){0};
         for (int k = 0; word.kind == KL_WORD_NAME && k < tree->name_count; k++)
             if (!(used >> (k + 1) & 1) && strlen(tree->names[k]) == word.length &&
                 !kl_word_is(word, tree->names[k]) &&
@@ -95,9 +96,6 @@ static const struct {
     {"double", "a cast names its size, as float64() does"},
     {"int", "a cast names its size, as int32() does"},
     {"complex", "a cast names its size, as complex64() does"},
-    {"T", "pass a transposed view as an argument"},
-    {"transpose", "pass a transposed view as an argument"},
-    {"reshape", "pass a reshaped view as an argument"},
 };
 
 static kiln_status unknown(const kl_expr_parser *in, const char *what, const char *const *known,
@@ -164,7 +162,8 @@ static kiln_status unknown_function(const kl_expr_parser *in) {
     size_t count = 0;
     for (size_t row = 0; row < kl_function_count; row += 1 + kl_functions[row].has_pair)
         for (int k = 0; k < KL_MAX_SPELLINGS && kl_functions[row].names[k]; k++)
-            known[count++] = kl_functions[row].names[k];
+            if (!strchr(kl_functions[row].names[k], ' '))
+                known[count++] = kl_functions[row].names[k];
     for (kiln_dtype dtype = KILN_BOOL; kl_dtype_is_number(dtype); dtype++)
         known[count++] = kiln_dtype_name(dtype);
     kiln_status status = unknown(in, "function", known, count, "");

@@ -11,7 +11,7 @@ enum { WHOLE_BITS = 128, MOST_SQUARINGS = 100 };
 static const char too_large[] = "this integer needs more than 128 bits; write a float, such as 2.0";
 static const char by_zero[] = "this divides a number by zero; write inf or nan, or use an array";
 
-static kl_number whole(kl_whole value) {
+kl_number kl_number_whole(kl_whole value) {
     return (kl_number){.kind = KL_KIND_SIGNED, .whole = value, .real = (double)value};
 }
 
@@ -40,7 +40,8 @@ kl_number kl_number_of(const kiln_arg *scalar) {
         return pair(number.as.parts[0], number.as.parts[1]);
     if (number.dtype == KILN_BOOL)
         return truth(number.as.natural != 0);
-    return number.kind == KILN_ARG_INT ? whole(number.as.integer) : whole(number.as.natural);
+    return number.kind == KILN_ARG_INT ? kl_number_whole(number.as.integer)
+                                       : kl_number_whole(number.as.natural);
 }
 
 /* False on overflow. */
@@ -100,7 +101,7 @@ static const char *apply_whole(kl_op op, const kl_number *a, const kl_number *b,
         return too_large;
     bool is_logic = op >= KL_OP_AND && op <= KL_OP_XOR;
     bool of_bools = a->kind == KL_KIND_BOOL && b->kind == KL_KIND_BOOL;
-    *result = is_logic && of_bools ? truth(value != 0) : whole(value);
+    *result = is_logic && of_bools ? truth(value != 0) : kl_number_whole(value);
     return NULL;
 }
 
@@ -182,7 +183,7 @@ static const char *compare(kl_op op, const kl_number *a, const kl_number *b, kl_
 
 static kl_number part_of(kl_op op, const kl_number *a) {
     if (is_whole(a))
-        return whole(op == KL_OP_IMAG ? 0 : a->whole);
+        return kl_number_whole(op == KL_OP_IMAG ? 0 : a->whole);
     return op == KL_OP_POSITIVE ? *a : floating(op == KL_OP_IMAG ? a->imag : a->real);
 }
 

@@ -29,6 +29,19 @@ typedef struct kl_element {
     double parts[2];
 } kl_element;
 
+kl_number kl_number_whole(kl_whole value);
+
+/* The nearest int64 that can be negated. */
+static inline int64_t kl_saturate(kl_whole value) {
+    return value > INT64_MAX ? INT64_MAX : value < -INT64_MAX ? -INT64_MAX : (int64_t)value;
+}
+
+/* That of Python's range(). `step` is not 0. */
+static inline int64_t kl_range_length(kl_whole start, kl_whole stop, kl_whole step) {
+    kl_whole distance = step < 0 ? start - stop : stop - start;
+    return distance > 0 ? kl_saturate((distance - 1) / (step < 0 ? -step : step) + 1) : 0;
+}
+
 /* `scalar` is a number, or a KILN_ARG_VALUE that holds one. */
 kl_number kl_number_of(const kiln_arg *scalar);
 

@@ -26,20 +26,36 @@ static kiln_status read_one_axis(kl_expr_parser *in, kl_node *call) {
 }
 
 static kiln_status read_axis(kl_expr_parser *in, kl_node *call) {
-    if (kl_expr_accept(in, "None"))
+    call->axis_count = kl_expr_accept(in, "None") ? -1 : 0;
+    if (call->axis_count < 0)
         return KILN_OK;
-    call->axis_count = 0;
-    if (!kl_word_is(in->word, "("))
+    if (kl_word_nesting(in->word) <= 0)
         return read_one_axis(in, call);
-    if (!(call->function->options & KL_OPTION_AXES))
+    if (!(call->function->options & (KL_OPTION_AXES | KL_OPTION_PERMUTATION)))
         return kl_expr_error(in, "%s takes one axis, not a tuple", call->function->names[0]);
+    const char *closer = kl_word_is(in->word, "(") ? ")" : "]";
     kl_expr_advance(in);
-    while (!kl_expr_accept(in, ")")) {
+    while (!kl_expr_accept(in, closer)) {
         KL_TRY(read_one_axis(in, call));
-        if (!kl_expr_accept(in, ",") && !kl_word_is(in->word, ")"))
-            return kl_expr_error(in, "expected ',' or ')' after an axis");
+        if (!kl_expr_accept(in, ",") && !kl_word_is(in->word, closer))
+            return kl_expr_error(in, "expected ',' or '%s' after an axis", closer);
     }
     return KILN_OK;
+}
+
+/* x.transpose(1, 0) needs no tuple. */
+static kiln_status read_permutation(kl_expr_parser *in, kl_node *call) {
+    bool is_bare = kl_word_nesting(in->word) <= 0 && !kl_word_is(in->word, "None");
+    KL_TRY(read_axis(in, call));
+    while (is_bare && kl_expr_accept(in, ",") && !kl_word_is(in->word, ")"))
+        KL_TRY(read_one_axis(in, call));
+    return KILN_OK;
+}
+
+static kiln_status read_repeats(kl_expr_parser *in, kl_node *call) {
+    if (kl_word_is(in->word, "-"))
+        return kl_expr_error(in, "n cannot be negative");
+    return read_integer(in, "n", KL_MAX_DIFF_ORDER, &call->setting);
 }
 
 static kiln_status read_keepdims(kl_expr_parser *in, kl_node *call) {
@@ -59,16 +75,31 @@ static kiln_status read_decimals(kl_expr_parser *in, kl_node *call) {
     return read_integer(in, "decimals", DBL_MAX_10_EXP, &call->setting);
 }
 
+/* One of `count` words, whose quotes may be left out. */
+static bool accept_mode(kl_expr_parser *in, const char *const *modes, size_t count, int *mode) {
+    const char *quote = kl_expr_accept(in, "'") ? "'" : kl_expr_accept(in, "\"") ? "\"" : NULL;
+    for (*mode = 0; (size_t)*mode < count; ++*mode)
+        if (kl_expr_accept(in, modes[*mode]))
+            return !quote || kl_expr_accept(in, quote);
+    return false;
+}
+
 static kiln_status read_mode(kl_expr_parser *in, kl_node *call) {
     static const char *const modes[] = {
         [KL_TAKE_RAISE] = "raise", [KL_TAKE_CLIP] = "clip", [KL_TAKE_WRAP] = "wrap"};
-    const char *quote = kl_expr_accept(in, "'") ? "'" : kl_expr_accept(in, "\"") ? "\"" : NULL;
-    for (size_t k = 0; k < KL_COUNT(modes); k++)
-        if (kl_expr_accept(in, modes[k]) && (!quote || kl_expr_accept(in, quote))) {
-            call->setting = (int)k;
-            return KILN_OK;
-        }
+    if (accept_mode(in, modes, KL_COUNT(modes), &call->setting))
+        return KILN_OK;
     return kl_expr_error(in, "mode must be 'raise', 'clip' or 'wrap'");
+}
+
+static kiln_status read_pad_mode(kl_expr_parser *in, kl_node *call) {
+    static const char *const modes[] = {[KL_PAD_CONSTANT] = "constant",
+                                        [KL_PAD_EDGE] = "edge",
+                                        [KL_PAD_WRAP] = "wrap",
+                                        [KL_PAD_REFLECT] = "reflect"};
+    if (accept_mode(in, modes, KL_COUNT(modes), &call->setting))
+        return KILN_OK;
+    return kl_expr_error(in, "mode must be 'constant', 'edge', 'wrap' or 'reflect'");
 }
 
 static kiln_status read_dtype(kl_expr_parser *in, kl_node *call) {
@@ -80,24 +111,29 @@ static kiln_status read_dtype(kl_expr_parser *in, kl_node *call) {
     return KILN_OK;
 }
 
-/* The first of these options that a function takes may be given without its name. */
+/* The first of these options that a function takes may be given without its name, and so may
+ * the one after n. */
 static const struct option {
     const char *name;
     unsigned flag;
     kiln_status (*read)(kl_expr_parser *in, kl_node *call);
 } options[] = {
+    {"n", KL_OPTION_REPEATS, read_repeats},
+    {"axes", KL_OPTION_PERMUTATION, read_permutation},
     {"axis", KL_OPTION_AXIS, read_axis},
     {"dtype", KL_OPTION_DTYPE, read_dtype},
     {"ddof", KL_OPTION_DDOF, read_ddof},
     {"correction", KL_OPTION_DDOF, read_ddof},
     {"decimals", KL_OPTION_DECIMALS, read_decimals},
     {"mode", KL_OPTION_MODE, read_mode},
+    {"mode", KL_OPTION_PAD_MODE, read_pad_mode},
     {"keepdims", KL_OPTION_KEEPDIMS, read_keepdims},
 };
 
 static kiln_status refuse_option(const kl_expr_parser *in, const kl_node *call, unsigned allowed,
                                  bool is_named) {
     const kl_function *function = call->function;
+    int count = function->arity + function->lists;
     kl_text list = {0};
     for (size_t k = 0; k < KL_COUNT(options); k++)
         if (allowed & options[k].flag)
@@ -106,10 +142,10 @@ static kiln_status refuse_option(const kl_expr_parser *in, const kl_node *call, 
                            ? "; minimum and maximum compare two arrays"
                            : "";
     bool is_extreme = function->combine == KL_OP_MINIMUM || function->combine == KL_OP_MAXIMUM;
-    kiln_status status = kl_expr_error(in, "unexpected '%.*s': %s takes %d operand%s%s%s",
-                                       kl_word_width(in->word), in->word.start, function->names[0],
-                                       function->arity, function->arity == 1 ? "" : "s",
-                                       list.data ? list.data : "", is_extreme ? hint : "");
+    kiln_status status =
+        kl_expr_error(in, "unexpected '%.*s': %s takes %d operand%s%s%s", kl_word_width(in->word),
+                      in->word.start, function->names[0], count, count == 1 ? "" : "s",
+                      list.data ? list.data : "", is_extreme ? hint : "");
     kl_text_free(&list);
     return status;
 }
@@ -127,13 +163,25 @@ static const struct option *find_option(const kl_expr_parser *in, unsigned allow
     return NULL;
 }
 
+void kl_expr_set_defaults(kl_node *call) {
+    unsigned allowed = call->function->options;
+    if (allowed & (KL_OPTION_FIRST_AXIS | KL_OPTION_LAST_AXIS)) {
+        call->axis_count = 1;
+        call->axes[0] = allowed & KL_OPTION_LAST_AXIS ? -1 : 0;
+    }
+    call->setting = allowed & KL_OPTION_REPEATS ? 1 : 0;
+}
+
 kiln_status kl_expr_read_option(kl_expr_parser *in) {
     kl_node *call = &in->pending->node;
     unsigned seen = in->pending->options;
     /* A cast such as float32(x) has its dtype from its name. */
     unsigned allowed = call->dtype && !seen ? 0 : call->function->options;
     bool is_named = kl_word_is(kl_word_after(in->word), "=");
-    const struct option *option = is_named || !seen ? find_option(in, allowed, is_named) : NULL;
+    const struct option *option = is_named ? find_option(in, allowed, true)
+                                  : seen & ~KL_OPTION_REPEATS
+                                      ? NULL
+                                      : find_option(in, allowed & ~seen, false);
     if (!option)
         return refuse_option(in, call, allowed, is_named);
     if (seen & option->flag)

@@ -5,6 +5,9 @@
 #include "expr/token.h"
 #include "expr/tree.h"
 
+/* A diff of order n reads n + 1 slices, each an argument of its launch. */
+enum { KL_MAX_DIFF_ORDER = KILN_MAX_ARGS - 2 };
+
 typedef enum kl_precedence {
     KL_PRECEDENCE_BRACKET,
     KL_PRECEDENCE_COMPARISON,
@@ -26,7 +29,7 @@ typedef struct kl_pending {
     const char *closer; /* of a bracket; NULL for the list that a whole statement is */
     bool is_list;       /* it has a comma or square brackets, so it does not merely group */
     int filled;         /* operands so far */
-    int slot;           /* of a call: the operand that is being read, or -1 */
+    int slot;           /* the operand of a call, or the part of a slice, being read; or -1 */
     unsigned seen;      /* and those that have been, a bit each */
     unsigned options;   /* the KL_OPTION flags that it has been given */
     kl_node node;
@@ -98,6 +101,8 @@ kiln_status kl_expr_end_argument(kl_expr_parser *in);
 
 /* options.c */
 
+/* Gives a call the options that it has unless it says otherwise. */
+void kl_expr_set_defaults(kl_node *call);
 /* Reads one option of the innermost call, such as `axis=1`. */
 kiln_status kl_expr_read_option(kl_expr_parser *in);
 
@@ -109,6 +114,14 @@ kiln_status kl_expr_check_value(const kl_expr_parser *in, int place, size_t offs
 kiln_status kl_expr_add(kl_expr_parser *in, const kl_node *node);
 /* The same for a call as it is written, in which -1 is an operand that was left out. */
 kiln_status kl_expr_add_call(kl_expr_parser *in, kl_node *call);
+kiln_status kl_expr_add_integer(kl_expr_parser *in, const kl_node *blamed, int value);
+/* Adds the length of one axis of what `shape` measures, which must have `ndim` of them. */
+kiln_status kl_expr_add_length(kl_expr_parser *in, int shape, int axis, int ndim);
+
+/* lists.c */
+
+/* Adds a reshape, roll, pad, concatenate or stack, whose lists become the items of its node. */
+kiln_status kl_expr_add_with_lists(kl_expr_parser *in, kl_node *call);
 
 /* subscripts.c */
 

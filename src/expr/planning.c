@@ -2,56 +2,8 @@
  * planned by the kernel that it was lowered to. */
 #include "expr/evaluation.h"
 
-#include "base/scalar.h"
 #include "plan/argument.h"
 #include "run/program_kernel.h"
-
-static kiln_status take_array(const kl_evaluation *run, int index, kl_view *view) {
-    const kiln_arg *arg = &run->request->args[index];
-    const char *name = run->tree->names[index];
-    if (!kl_arg_is_array(arg))
-        return kl_refuse(
-            "%s is an input, so it must be an array, a span or a number; the results come last",
-            name);
-    KL_TRY(kl_argument_view(run->request, arg, name, false, view));
-    KL_TRY(kl_expression_check_dtype(name, view->dtype));
-    return kl_argument_check_alignment(name, view, kl_dtype_alignment(view->dtype));
-}
-
-/* Leaves the bulk of a value, its lengths and strides, to whatever gives it a shape. */
-static void clear(kl_operand_value *value, kiln_queue *queue) {
-    value->array.view.dtype = 0;
-    value->array.view.shape.ndim = 0;
-    value->array.queue = queue;
-    value->array.storage = NULL;
-    value->array.read_only = value->launches = value->flattens = false;
-    value->axes = 0;
-    value->limit = 0;
-}
-
-static kiln_status find_shapes(const kl_evaluation *run) {
-    const kl_tree *tree = run->tree;
-    uint64_t used = 0;
-    for (int place = 0; place < tree->count; place++) {
-        kl_operand_value *value = &run->values[place];
-        int argument = tree->nodes[place].argument;
-        clear(value, run->request->queue);
-        value->binding = argument - 1;
-        used |= UINT64_C(1) << argument;
-        if (!value->number.kind)
-            KL_TRY(argument ? take_array(run, argument - 1, &value->array.view)
-                            : kl_infer_shape(tree, run->values, place));
-    }
-    for (int index = 0; index < tree->name_count; index++) {
-        const kiln_arg *arg = &run->request->args[index];
-        kl_operand_value unused;
-        if (!(used >> (index + 1) & 1))
-            KL_TRY(kl_arg_is_scalar(arg)
-                       ? kl_expression_read_number(tree->names[index], arg, &unused.number)
-                       : take_array(run, index, &unused.array.view));
-    }
-    return KILN_OK;
-}
 
 static kiln_status check_result(const kl_evaluation *run, const kl_output *output) {
     const kiln_arg *out = &run->request->args[run->tree->name_count + output->result];
@@ -154,7 +106,7 @@ kiln_status kl_expression_plan(const kl_invocation *invocation, kl_builder *buil
     kl_evaluation run = {invocation->request, &expression->tree, frame->values, frame->views,
                          builder};
     const kl_expr_launch *launches;
-    KL_TRY(find_shapes(&run));
+    KL_TRY(kl_expression_find_values(run.tree, run.request, run.values));
     KL_TRY(kl_expression_launches(expression, run.values, &launches));
     for (const kl_expr_launch *launch = launches; launch; launch = launch->next)
         for (int k = 0; k < launch->output_count; k++)

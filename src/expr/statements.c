@@ -92,10 +92,26 @@ static targets read_targets(kl_expr_parser *in) {
     return found;
 }
 
+static kl_word next_target(kl_word name) {
+    return kl_word_after(kl_word_after(name));
+}
+
+/* rows, columns = x.shape */
+static kiln_status bind_lengths(kl_expr_parser *in, const targets *names, assignment *source) {
+    kl_word word = names->first;
+    for (int k = 0, shape = in->operand; k < names->count; k++, word = next_target(word)) {
+        KL_TRY(kl_expr_add_length(in, shape, k, names->count));
+        KL_TRY(bind(in, word, in->operand, source));
+    }
+    return KILN_OK;
+}
+
 static kiln_status bind_all(kl_expr_parser *in, const targets *names, assignment *source) {
     if (!names->unpacks)
         return bind(in, names->first, in->operand, source);
     const kl_node *tuple = &in->tree->nodes[in->operand];
+    if (kl_node_is(tuple, KL_OP_SHAPE))
+        return bind_lengths(in, names, source);
     if (!kl_node_is(tuple, KL_OP_TUPLE))
         return kl_expr_error_at(in, offset_of(in, names->first),
                                 "one value cannot be taken apart into %d names", names->count);
@@ -103,7 +119,7 @@ static kiln_status bind_all(kl_expr_parser *in, const targets *names, assignment
         return kl_expr_error_at(in, offset_of(in, names->first), "%d names are given for %d values",
                                 names->count, tuple->item_count);
     kl_word word = names->first;
-    for (int k = 0; k < names->count; k++, word = kl_word_after(kl_word_after(word)))
+    for (int k = 0; k < names->count; k++, word = next_target(word))
         KL_TRY(bind(in, word, tuple->items[k], source));
     return KILN_OK;
 }

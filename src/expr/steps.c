@@ -8,8 +8,10 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Past this, a compiler takes minutes. */
-enum { MOST_STEPS = 10000 };
+enum {
+    MOST_STEPS = 10000,          /* past this, a compiler takes minutes */
+    MOST_VISITS = 2 * MOST_STEPS /* views and some casts take no step */
+};
 
 struct kl_known_function {
     struct kl_known_function *next;
@@ -93,12 +95,34 @@ const char *kl_steps_define(kl_steps *steps, const char *flag, const char *calle
     return name;
 }
 
+static void refuse_operations(kl_steps *steps) {
+    fail(steps, "one launch would take more than the limit of %d operations; split the expression",
+         MOST_STEPS);
+}
+
+void kl_steps_visit(kl_steps *steps) {
+    if (++steps->visits > MOST_VISITS)
+        refuse_operations(steps);
+}
+
+int kl_steps_link(kl_steps *steps, int node, int parent) {
+    kl_expr_launch *launch = steps->launch;
+    for (int k = 0; k < launch->link_count; k++)
+        if (launch->links[k].node == node && launch->links[k].parent == parent)
+            return k + 1;
+    if (launch->link_count == KL_MAX_LINKS) {
+        fail(steps, "one launch would take more than the limit of %d views; split the expression",
+             KL_MAX_LINKS);
+        return 0;
+    }
+    launch->links[launch->link_count++] = (kl_link){node, parent};
+    return launch->link_count;
+}
+
 static kl_scope *add_step(kl_steps *steps, kiln_dtype dtype, kl_variable *term) {
     *term = (kl_variable){"", dtype};
     if (steps->count >= MOST_STEPS)
-        fail(steps,
-             "one launch would take more than the limit of %d operations; split the expression",
-             MOST_STEPS);
+        refuse_operations(steps);
     if (steps->status != KILN_OK)
         return NULL;
     term->name = or_blank(kl_arena_printf(&steps->arena, "v%d", ++steps->count));
@@ -113,7 +137,8 @@ static const char *name_input(kl_steps *steps, const kl_input *input) {
     static const char *const roles[] = {
         [KL_INPUT_ELEMENTS] = "result", [KL_INPUT_GATHERED] = "result",
         [KL_INPUT_NUMBER] = "number",   [KL_INPUT_LENGTH] = "length",
-        [KL_INPUT_GUARD] = "take",      [KL_INPUT_INNER] = "inner"};
+        [KL_INPUT_GUARD] = "take",      [KL_INPUT_SHIFT] = "shift",
+        [KL_INPUT_WALK] = "walk",       [KL_INPUT_START] = "start"};
     const kl_tree *tree = steps->lowering->tree;
     int argument = input->role <= KL_INPUT_NUMBER ? tree->nodes[input->node].argument : 0;
     return or_blank(kl_arena_printf(&steps->arena, "in%d_%.32s", steps->launch->input_count,
@@ -139,7 +164,9 @@ kl_variable kl_steps_input(kl_steps *steps, kl_input input) {
     kl_scope *item = kl_scope_add(steps->scope, "inputs");
     kl_scope_set(item, "type", "%s", kl_dtype_spelling(dtype));
     kl_scope_set(item, "name", "%s", name);
-    kl_scope_flag(item, "is_raw", input.role == KL_INPUT_GATHERED || input.role == KL_INPUT_GUARD);
+    kl_scope_flag(item, "is_raw",
+                  input.role == KL_INPUT_GATHERED || input.role == KL_INPUT_GUARD ||
+                      input.role == KL_INPUT_WALK);
     return (kl_variable){name, dtype};
 }
 
@@ -203,6 +230,29 @@ kl_variable kl_steps_subscript(kl_steps *steps, kl_variable array, kl_variable i
     kl_scope_set(step, "array", "%s", array.name);
     kl_scope_set(step, "index", "%s", index.name);
     return term;
+}
+
+kl_variable kl_steps_offset(kl_steps *steps, kl_variable walk, kl_variable position) {
+    kl_variable term;
+    kl_scope *step = add_step(steps, KILN_INT64, &term);
+    kl_scope_set(step, "walk", "%s", walk.name);
+    kl_scope_set(step, "index", "%s", position.name);
+    return term;
+}
+
+kl_variable kl_steps_open_branch(kl_steps *steps, kl_variable condition, kl_variable otherwise) {
+    kl_variable term;
+    kl_scope *step = add_step(steps, otherwise.dtype, &term);
+    kl_scope_set(step, "condition", "%s", condition.name);
+    kl_scope_set(step, "value", "%s", otherwise.name);
+    return term;
+}
+
+void kl_steps_close_branch(kl_steps *steps, kl_variable variable, kl_variable value) {
+    kl_variable unused;
+    kl_scope *step = add_step(steps, value.dtype, &unused);
+    kl_scope_set(step, "assigned", "%s", variable.name);
+    kl_scope_set(step, "value", "%s", value.name);
 }
 
 void kl_steps_check(kl_steps *steps, kl_variable guard, int axis, kl_variable index) {

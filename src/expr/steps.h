@@ -18,7 +18,7 @@ typedef struct kl_steps {
     kiln_status status;
     kl_arena arena;
     kl_scope *scope;
-    int count;
+    int count, visits;
     const char *input_names[KILN_MAX_ARGS];
     struct kl_known_function *functions;
 } kl_steps;
@@ -37,9 +37,20 @@ kl_variable kl_steps_literal(kl_steps *steps, kiln_dtype dtype, const kl_element
 kl_variable kl_steps_call(kl_steps *steps, const char *flag, const char *callee, kiln_dtype dtype,
                           kiln_dtype result, int count, const kl_variable *operands);
 kl_variable kl_steps_subscript(kl_steps *steps, kl_variable array, kl_variable index);
-/* Has the kernel report an index that is outside the guard's `axis`, or for -1 its only one. */
+kl_variable kl_steps_offset(kl_steps *steps, kl_variable walk, kl_variable position);
+/* Has the kernel report an index that is outside the guard's `axis`. */
 void kl_steps_check(kl_steps *steps, kl_variable guard, int axis, kl_variable index);
 kl_variable kl_steps_convert(kl_steps *steps, kl_variable term, kiln_dtype dtype);
+
+/* The steps up to the branch's close run only if `condition` holds, and nothing after it may use
+ * them. The variable holds `otherwise` until the close gives it `value`. */
+kl_variable kl_steps_open_branch(kl_steps *steps, kl_variable condition, kl_variable otherwise);
+void kl_steps_close_branch(kl_steps *steps, kl_variable variable, kl_variable value);
+
+/* The chain of the view at `node` and then those of `parent`. */
+int kl_steps_link(kl_steps *steps, int node, int parent);
+/* Counts a node that is to be computed, so that too many are refused before their steps are. */
+void kl_steps_visit(kl_steps *steps);
 
 /* Calls a function of kl_functions, on operands that already have the dtype that it computes in. */
 static inline kl_variable kl_steps_apply(kl_steps *steps, kl_op op, kl_variable a, kl_variable b) {
@@ -47,16 +58,24 @@ static inline kl_variable kl_steps_apply(kl_steps *steps, kl_op op, kl_variable 
                          kl_functions[op].arity, (kl_variable[]){a, b});
 }
 
-/* Which element is wanted: the one at `position`, counted in C order through the shape of `frame`
- * (as in kl_input). The node's own shape is broadcast to that, less its last `trailing` axes. */
+/* Which element is wanted: the one at `position`, counted in C order through the shape of `frame`.
+ * To get there, the node goes through the views of `chain`, gains `trailing` axes of length 1, and
+ * is broadcast. */
 typedef struct kl_place {
-    int frame;
+    int frame; /* a node, or -1 for the launch itself */
+    int chain;
     int trailing;
     kl_variable position;
-    int depth; /* of the takes around it */
+    int depth; /* of the gathers around it */
 } kl_place;
+
+static inline kl_input kl_input_at(kl_place place, kl_input_role role, int node, kiln_dtype dtype) {
+    return (kl_input){role, node, place.frame, place.chain, place.trailing, .dtype = dtype};
+}
 
 /* One element of `node`, as `dtype`. */
 kl_variable kl_steps_element(kl_steps *steps, int node, kiln_dtype dtype, kl_place place);
+/* The same for a node that moves elements but is no strided view, in its own dtype. */
+kl_variable kl_steps_gather(kl_steps *steps, int node, kl_place place);
 
 #endif

@@ -37,6 +37,8 @@ static size_t number_length(const char *start) {
 
 static size_t symbol_length(const char *at) {
     static const char *const pairs[] = {"**", "//", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||"};
+    if (strncmp(at, "...", 3) == 0)
+        return 3;
     for (size_t k = 0; k < KL_COUNT(pairs); k++)
         if (at[0] == pairs[k][0] && at[1] == pairs[k][1])
             return 2;

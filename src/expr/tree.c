@@ -7,7 +7,7 @@
 /* What makes two nodes equal, in words of one size so that no padding is compared. */
 typedef struct node_key {
     int64_t function, operands[KL_MAX_OPERANDS], argument, is_operator;
-    int64_t keepdims, axis_count, setting, dtype, kind, whole;
+    int64_t keepdims, axis_count, setting, setting_count, dtype, kind, whole;
     double real, imag;
     int8_t axes[KILN_MAX_DIMS];
 } node_key;
@@ -27,6 +27,7 @@ static node_key key_of(const kl_node *node) {
                     .keepdims = node->keepdims,
                     .axis_count = node->axis_count,
                     .setting = node->setting,
+                    .setting_count = node->setting_count,
                     .dtype = node->dtype,
                     .kind = node->literal.kind,
                     .whole = (int64_t)node->literal.whole,
@@ -57,10 +58,14 @@ static kiln_status append(kl_tree *tree, const kl_node *node) {
             return kl_out_of_memory();
         memcpy(added->items, node->items, bytes);
     }
-    added->is_constant = !node->argument;
-    for (int k = 0; k < kl_node_use_count(node); k++)
-        if (kl_node_use(node, k) >= 0)
-            added->is_constant &= tree->nodes[kl_node_use(node, k)].is_constant;
+    added->is_constant = !node->argument && !kl_node_measures(node);
+    added->is_settled = node->literal.kind || node->is_operator;
+    for (int k = 0; k < kl_node_use_count(node); k++) {
+        int used = kl_node_use(node, k);
+        added->is_constant &= used < 0 || tree->nodes[used].is_constant;
+        added->is_settled &= used < 0 || tree->nodes[used].is_settled;
+    }
+    added->is_settled |= kl_node_measures(node);
     tree->count++;
     return KILN_OK;
 }
@@ -93,19 +98,28 @@ static void free_index(kl_tree *tree) {
     }
 }
 
-/* Sets `kept` for each node that a result depends on. */
-static void count_uses(kl_tree *tree, int *kept) {
+enum { DROPPED, MEASURED, COMPUTED };
+
+/* Finds what the results need of each node: nothing, its shape, or its elements. */
+static void find_needs(kl_tree *tree, int *needs) {
     for (int k = 0; k < tree->result_count; k++)
-        kept[tree->results[k]] = true;
+        needs[tree->results[k]] = COMPUTED;
     for (int place = tree->count - 1; place >= 0; place--) {
         const kl_node *node = &tree->nodes[place];
-        for (int k = 0; kept[place] && k < kl_node_use_count(node); k++) {
+        if (needs[place] == DROPPED)
+            continue;
+        tree->has_measures |= kl_node_measures(node);
+        int need = kl_node_measures(node) ? MEASURED : needs[place];
+        for (int k = 0; k < kl_node_use_count(node); k++) {
             int used = kl_node_use(node, k);
             if (used < 0)
                 continue;
-            kept[used] = true;
-            tree->nodes[used].readers++;
+            needs[used] = need > needs[used] ? need : needs[used];
+            tree->nodes[used].readers += need == COMPUTED;
         }
+        for (int k = 0; k < node->setting_count; k++)
+            if (node->items[k] >= 0)
+                tree->nodes[node->items[k]].is_setting = true;
     }
 }
 
@@ -119,9 +133,10 @@ kiln_status kl_tree_finish(kl_tree *tree) {
     int *places = calloc((size_t)tree->count, sizeof *places), count = 0;
     if (!places)
         return kl_out_of_memory();
-    count_uses(tree, places);
+    /* Each need gives way to the node's new place before any user of the node looks for it. */
+    find_needs(tree, places);
     for (int place = 0; place < tree->count; place++) {
-        if (!places[place])
+        if (places[place] == DROPPED)
             continue;
         kl_node *node = &tree->nodes[count];
         *node = tree->nodes[place];

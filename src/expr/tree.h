@@ -9,23 +9,31 @@
 
 typedef enum kl_take_mode { KL_TAKE_RAISE, KL_TAKE_CLIP, KL_TAKE_WRAP } kl_take_mode;
 
+typedef enum kl_pad_mode { KL_PAD_CONSTANT, KL_PAD_EDGE, KL_PAD_WRAP, KL_PAD_REFLECT } kl_pad_mode;
+
+/* The items of a subscript that are no nodes. A slice's start, stop and step follow its mark. */
+enum { KL_ITEM_NONE = -1, KL_ITEM_ELLIPSIS = -2, KL_ITEM_SLICE = -3, KL_SLICE_PARTS = 3 };
+
 /* Enough for a slice on every axis, as many new axes, and an ellipsis. */
 enum { KL_MAX_ITEMS = 5 * KILN_MAX_DIMS + 1 };
 
 typedef struct kl_node {
     const kl_function *function; /* NULL for an argument or a literal */
     int operands[KL_MAX_OPERANDS];
-    int *items; /* the nodes of a list whose length varies */
+    int *items; /* indices, lengths, shifts, widths and then constants, or pieces to join */
     int item_count;
-    int readers;  /* how often other nodes need its elements */
-    int argument; /* 1 + its index; 0 for any other node */
+    int setting_count; /* the first items, whose values shape the plan if they are numbers */
+    int readers;       /* how often other nodes need its elements */
+    int argument;      /* 1 + its index; 0 for any other node */
     kl_number literal;
     bool is_operator; /* on weak numbers alone, it is Python's and its result is weak */
     bool is_constant; /* it depends on no argument */
+    bool is_settled;  /* it is a weak number, and the text and the shapes give its value */
+    bool is_setting;  /* of another node */
     bool keepdims;
     int axis_count; /* -1 with no `axis` */
     int8_t axes[KILN_MAX_DIMS];
-    int setting;      /* ddof, decimals, or a kl_take_mode */
+    int setting;      /* ddof, decimals, a mode, or the dimensions that a length asks for */
     kiln_dtype dtype; /* of a cast */
     size_t offset;    /* where messages point */
 } kl_node;
@@ -39,6 +47,7 @@ typedef struct kl_tree {
     int results[KILN_MAX_ARGS]; /* nodes; one may be here twice, and may have readers too */
     const char *result_names[KILN_MAX_ARGS];
     size_t results_offset; /* of the last statement */
+    bool has_measures;
     int count;
     kl_node *nodes;
     int capacity;
@@ -70,6 +79,25 @@ static inline bool kl_node_is(const kl_node *node, kl_op op) {
 
 static inline int kl_node_arity(const kl_node *node) {
     return node->function ? node->function->arity : 0;
+}
+
+/* Its axis number `k`, counted from the start. */
+static inline int kl_node_axis(const kl_node *node, int k, int ndim) {
+    return node->axes[k] < 0 ? node->axes[k] + ndim : node->axes[k];
+}
+
+/* The nodes for before and after `axis`. A pad has one such pair, or one for each axis. */
+static inline const int *kl_pad_widths(const kl_node *pad, int axis) {
+    return pad->items + (pad->setting_count > 2 ? 2 * axis : 0);
+}
+
+static inline const int *kl_pad_constants(const kl_node *pad, int axis) {
+    return pad->items + pad->setting_count +
+           (pad->item_count - pad->setting_count > 2 ? 2 * axis : 0);
+}
+
+static inline bool kl_node_measures(const kl_node *node) {
+    return node->function && node->function->form == KL_FORM_MEASURE;
 }
 
 /* The nodes that a node uses are its operands and then its items. A negative one is no node. */

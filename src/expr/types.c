@@ -80,8 +80,35 @@ static kiln_status find_loop(const inference *in, const kl_node *node, const int
     return KILN_OK;
 }
 
+static kiln_status check_indices(const inference *in, const kl_node *node) {
+    for (int k = 1; k < kl_node_use_count(node); k++) {
+        int used = kl_node_use(node, k);
+        if (used < 0 || in->values[used].number.kind || kl_dtype_is_integer(in->types[used].result))
+            continue;
+        if (in->types[used].result == KILN_BOOL)
+            return kl_node_refuse(in->tree, node,
+                                  "a boolean mask is not supported as an index; use where()");
+        return kl_node_refuse(in->tree, node, "the indices are %s; cast them to int32 or int64",
+                              kiln_dtype_name(in->types[used].result));
+    }
+    return KILN_OK;
+}
+
+/* Views and gathers keep their dtype. A number among their operands is a 0-d array, as in NumPy. */
+static kiln_status infer_moved(const inference *in, const kl_node *node, kl_typing *type) {
+    type->result = node->function->arity ? in->types[node->operands[0]].result
+                                         : common_dtype(in, node->items, node->item_count);
+    for (int k = 0; !node->function->arity && k < node->item_count; k++)
+        type->result = kl_dtype_promote(type->result, in->types[node->items[k]].result);
+    type->loop = type->result;
+    bool picks = kl_node_is(node, KL_OP_SUBSCRIPT) || kl_node_is(node, KL_OP_TAKE_ALONG_AXIS);
+    return picks ? check_indices(in, node) : KILN_OK;
+}
+
 static kiln_status infer(const inference *in, const kl_node *node, kl_typing *type) {
     const kl_function *function = node->function;
+    if (function->form == KL_FORM_VIEW || function->form == KL_FORM_GATHER)
+        return infer_moved(in, node, type);
     const int *operands = node->operands;
     int count = function->arity;
     if (kl_function_is(function, KL_OP_WHERE)) {

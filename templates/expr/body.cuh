@@ -13,6 +13,14 @@
         0,
         %end
         ${index});
+    %elif walk
+    const ${type} ${name} = ${walk}.offset_of(${index});
+    %elif condition
+    ${type} ${name} = ${value};
+    if (${condition}) {
+    %elif assigned
+    ${assigned} = ${value};
+    }
     %elif array
     const ${type} ${name} = ${array}.kiln_unchecked(${index});
     %else

@@ -53,6 +53,10 @@ static void inputs_may_overlap_the_result(void **state) {
     assert_values(x, int64_t, 0, 27, 18, 9);
     assert_ok(RUN(expression("x", "cumsum(x)"), slice(x, ":3"), slice(x, "1:")));
     assert_values(x, int64_t, 0, 0, 27, 45);
+    assert_ok(RUN(expression("x", "x[::-1] + x[2]"), x, x));
+    assert_values(x, int64_t, 72, 54, 27, 27);
+    assert_ok(RUN(expression("x", "roll(x[1:], 1)"), x, slice(x, ":3")));
+    assert_values(x, int64_t, 27, 54, 27, 27);
     kiln_array *matrix = COUNTING(KILN_INT64, 2, 2);
     assert_ok(RUN(expression("m", "m @ m"), matrix, matrix));
     assert_values(matrix, int64_t, 2, 3, 6, 11);
@@ -131,6 +135,8 @@ static void there_is_a_launch_for_each_fold_and_at_most_one_more(void **state) {
     } cases[] = {{"where(x > 0, exp(x), x * x) + take(x, 0)", 1},
                  {"sum(x * conj(x))", 1},
                  {"var(x + 1)", 1},
+                 {"h = x * 2; sum(roll(h, 1, 0)[1:].T - diff(pad(h, 1))[3:, 1:].T)", 1},
+                 {"x[:max(x, 0).size // 4]", 1},
                  {"cumsum(2 * x, axis=1)", 1},
                  {"x / max(abs(x), axis=1, keepdims=true)", 2},
                  {"max(x - mean(x))", 2},
@@ -200,6 +206,26 @@ static void a_refused_call_writes_nothing(void **state) {
     assert_refused(RUN(expression("x", "x & 1.5"), x, z), "bitwise_and", "float64");
     assert_refused(RUN(expression("x, a", "x + 1 // a"), x, 0, z), "by zero");
     assert_values(z, uint8_t, 7, 7, 7);
+}
+
+static void bad_indices_and_shapes_get_a_caret(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {{"x[::0]", "cannot be zero"},
+                                           {"x[:, -4]", "index -4 is outside axis 1"},
+                                           {"x[0, 0, :]", "too many indices"},
+                                           {"x[x > 0]", "boolean mask"},
+                                           {"x[x * 0.5]", "indices are float64"},
+                                           {"x[:x.size / 2]", "divide with //"},
+                                           {"x[:sum(x)]", "must be a number"},
+                                           {"x[1:, 1:] + x", "(1, 2)"},
+                                           {"x.reshape(4, -1)", "(4, -1)"},
+                                           {"n, = x.shape; n", "(2, 3)"},
+                                           {"stack((x, x.T))", "(3, 2)"},
+                                           {"pad(x, 2**62)", "too large"},
+                                           {"arange(inf)", "no end"}};
+    kiln_array *x = COUNTING(KILN_INT32, 2, 3), *made;
+    for (size_t k = 0; k < COUNT(cases); k++)
+        assert_refused(RUN(expression("x", cases[k][0]), x, KILN_NEW(&made)), cases[k][1], "^");
 }
 
 static void take_reports_a_stray_index_and_stays_inside(void **state) {
@@ -275,6 +301,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(other_numbers_and_lengths_need_no_new_code),
         cmocka_unit_test(every_launch_can_be_inspected),
         cmocka_unit_test(a_refused_call_writes_nothing),
+        cmocka_unit_test(bad_indices_and_shapes_get_a_caret),
         cmocka_unit_test(take_reports_a_stray_index_and_stays_inside),
         cmocka_unit_test(any_name_will_do_and_hides_a_constant),
         cmocka_unit_test(bfloat16_is_rounded_at_each_step),

@@ -72,6 +72,38 @@ static void an_unused_argument_is_checked_each_time(void **state) {
     assert_refused(RUN(same, value, x, z), "unused", "NULL");
 }
 
+static void a_setting_gets_a_plan_of_its_own_but_no_code(void **state) {
+    (void)state;
+    kiln_kernel *kernel = expression("x, a", "sum(roll(x, a)[a:a + 3] * pad(arange(2), (0, 1)))");
+    kiln_array *x = COUNTING(KILN_INT64, 10);
+    int64_t total;
+    assert_ok(RUN(kernel, x, 0, KILN_HOST(&total)));
+    kiln_counters before = counters(test_queue());
+    for (int a = 0; a < 14; a++) {
+        assert_ok(RUN(kernel, x, a % 7, KILN_HOST(&total)));
+        assert_int_equal(total, 1);
+    }
+    assert_int_equal(counters(test_queue()).compiles, before.compiles);
+    assert_int_equal(counters(test_queue()).disk_hits, before.disk_hits);
+    assert_refused(RUN(kernel, x, 8, KILN_HOST(&total)), "(2,)", "(3,)", "^");
+}
+
+static void lengths_are_right_on_a_plan_that_is_kept(void **state) {
+    (void)state;
+    kiln_kernel *mean = expression("x", "sum(x) / x.size");
+    kiln_kernel *mixed = expression("x, a", "n, = (x + 1).shape; x[n - 1 - a] + a * n");
+    kiln_array *arrays[] = {COUNTING(KILN_INT64, 5), COUNTING(KILN_INT64, 9)};
+    for (int call = 0; call < 12; call++) {
+        int n = call % 2 ? 9 : 5, a = call % 3;
+        double middle;
+        int64_t value;
+        assert_ok(RUN(mean, arrays[call % 2], KILN_HOST(&middle)));
+        assert_true(2 * middle == n - 1);
+        assert_ok(RUN(mixed, arrays[call % 2], a, KILN_HOST(&value)));
+        assert_int_equal(value, n - 1 - a + a * n);
+    }
+}
+
 enum { CELLS = 96, CALLS = 400 };
 
 /* Of a few starts and steps, so that calls often meet an earlier one's plan, and often overlap. */
@@ -125,6 +157,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(an_index_that_is_a_number_is_checked_each_time),
         cmocka_unit_test(a_number_for_the_last_launch_is_refused_before_the_first),
         cmocka_unit_test(an_unused_argument_is_checked_each_time),
+        cmocka_unit_test(a_setting_gets_a_plan_of_its_own_but_no_code),
+        cmocka_unit_test(lengths_are_right_on_a_plan_that_is_kept),
         cmocka_unit_test(any_run_of_calls_agrees_with_plain_c),
     };
     return run_suite(tests, argc, argv);

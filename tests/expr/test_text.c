@@ -43,7 +43,19 @@ static void a_mistake_gets_a_caret_and_advice(void **state) {
         {"x.summ()", 3, "did you mean 'sum'?"},
         {"flaot32(x)", 1, "did you mean 'float32'?"},
         {"float(x)", 1, "float32()"},
-        {"x.T", 3, "transposed view"},
+        {"x[1:2:3:4]", 8, "expected ',' or ']'"},
+        {"x[..., 0, ...]", 11, "only one ..."},
+        {"x[]", 3, "expected a name"},
+        {"x[[0, 1]]", 2, "stack()"},
+        {"x[0] = 1; x", 6, "only a name"},
+        {"x.shape + 1", 9, "x.shape[0]"},
+        {"x.shape[1:]", 8, "one length"},
+        {"frexp(x)[2]", 9, "2 values"},
+        {"stack(x)", 1, "a tuple or a list"},
+        {"arange()", 8, "needs a stop"},
+        {"diff(x, weight)", 9, "written out"},
+        {"pad(x, (1, 2, 3))", 1, "(before, after)"},
+        {"pad(x, 1, 'mean')", 12, "'reflect'"},
         {"z = x + 1", 1, "must be the result"},
         {"h = x; g = 2; h", 8, "nothing uses g"},
         {"h = x; h = 2; h", 1, "nothing uses h"},
@@ -68,7 +80,6 @@ static void a_mistake_gets_a_caret_and_advice(void **state) {
         {"x > 0 and x < 1", 7, "use &"},
         {"not x", 1, "logical_not"},
         {"x ? 1 : 0", 3, "where("},
-        {"x[0]", 2, "take()"},
         {"x \xc3\x97 2", 3, "byte 0xc3"},
         {"hypot(x)", 8, "takes 2 operands"},
         {"sin(x, x)", 8, "takes 1 operand"},
@@ -132,6 +143,13 @@ static void limits_are_refused(void **state) {
     assert_refused(lower_nested(300, "", "+sum(x+#)"), "256 launches");
     assert_refused(lower_nested(70, "", "+sum(x+#)"), "64 arguments");
     assert_refused(lower_nested(17, "take(", ",x)"), "16 levels");
+    assert_refused(lower_nested(17, "roll(", ",1)"), "16 levels");
+    assert_refused(lower_nested(200000, "", ".T"), "256 views");
+    assert_refused(lower_nested(40, "x = x[1:] + x[:-1]\n", ""), "64 arguments");
+    assert_refused(lower_nested(20000, "x = x[1:] + x[:-1]\n", ""), "256 views");
+    assert_refused(lower_nested(15, "x = stack((x, x, x))[0]\n", ""), "limit");
+    assert_ok(lower_nested(2000, "x = x * x\n", ""));
+    assert_ok(lower("diff(x, 20)"));
     assert_refused(lower("x + 9**9**9"), "128 bits");
 
     char names[KILN_MAX_ARGS * 5] = "";
@@ -144,18 +162,22 @@ static void limits_are_refused(void **state) {
 
 static void any_jumble_of_tokens_gets_code_or_a_caret(void **state) {
     (void)state;
-    static const char *const operands[] = {"x",   "x",    "2",     "0.5",   "1j",    "true",
-                                           "-x",  "(",    "sum(",  "take(", "int8(", "where(",
-                                           "np.", "dot(", "modf(", "axis=0"};
-    static const char *const links[] = {"+", "**", "//", "<",   "<<",    "@",    ",",         ",",
-                                        ")", ")",  ")",  "[1]", ".real", ".max", ".cumsum()", ""};
+    static const char *const operands[] = {
+        "x",    "x",    "x",     "x",     "2",      "0.5",     "1j",     "true",  "-x",
+        "(",    "sum(", "take(", "int8(", "where(", "np.",     "dot(",   "modf(", "axis=0",
+        "None", "[",    "pad(",  "roll(", "stack(", "arange(", "x = x;", "..."};
+    static const char *const links[] = {
+        "+", "**", "//",     "<",     "<<",        "@",         ",",   ",",     ")",
+        ")", ")",  "[1]",    ".real", ".max",      ".cumsum()", "",    "[",     "]",
+        ":", ".T", ".shape", ".size", ".reshape(", ".diff()",   "[x]", "[::-1]"};
+    _Static_assert(COUNT(operands) == COUNT(links), "one draw picks from either");
     uint64_t seed = 1;
     int accepted = 0;
     for (int round = 0; round < 20000; round++) {
         char text[200] = "";
         for (int64_t left = 1 + test_random_below(&seed, 8); left > 0; left--) {
             size_t length = strlen(text);
-            bool wants_operand = !length || strchr("+*/<@,(.", text[length - 1]);
+            bool wants_operand = !length || strchr("+*/<@,(.[;", text[length - 1]);
             snprintf(text + length, sizeof text - length, " %s",
                      (wants_operand ? operands : links)[test_random_below(&seed, COUNT(links))]);
         }

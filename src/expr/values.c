@@ -1,0 +1,59 @@
+/* What one call makes of each node, from the arguments up. */
+#include "expr/expression.h"
+
+#include "base/scalar.h"
+#include "expr/views.h"
+#include "plan/argument.h"
+
+static kiln_status take_array(const kl_tree *tree, const kl_request *request, int index,
+                              kl_view *view) {
+    const kiln_arg *arg = &request->args[index];
+    const char *name = tree->names[index];
+    if (!kl_arg_is_array(arg))
+        return kl_refuse(
+            "%s is an input, so it must be an array, a span or a number; the results come last",
+            name);
+    KL_TRY(kl_argument_view(request, arg, name, false, view));
+    KL_TRY(kl_expression_check_dtype(name, view->dtype));
+    return kl_argument_check_alignment(name, view, kl_dtype_alignment(view->dtype));
+}
+
+/* Leaves the bulk of a value, its lengths and strides, to whatever gives it a shape. */
+static void clear(kl_operand_value *value, kiln_queue *queue) {
+    value->array.view.dtype = 0;
+    value->array.view.shape.ndim = 0;
+    value->array.queue = queue;
+    value->array.storage = NULL;
+    value->array.read_only = value->launches = value->flattens = false;
+    value->is_view = value->has_strides = false;
+    value->axes = value->merges = 0;
+    value->trailing = 0;
+    value->limit = 0;
+}
+
+kiln_status kl_expression_find_values(const kl_tree *tree, const kl_request *request,
+                                      kl_operand_value *values) {
+    uint64_t used = 0;
+    for (int place = 0; place < tree->count; place++) {
+        kl_operand_value *value = &values[place];
+        int argument = tree->nodes[place].argument;
+        clear(value, request->queue);
+        value->binding = argument - 1;
+        used |= UINT64_C(1) << argument;
+        KL_TRY(kl_expression_find_number(tree, request->args, values, place));
+        if (value->number.kind)
+            continue;
+        KL_TRY(argument ? take_array(tree, request, argument - 1, &value->array.view)
+                        : kl_infer_shape(tree, values, place));
+        kl_find_merges(tree, values, place);
+    }
+    for (int index = 0; index < tree->name_count; index++) {
+        const kiln_arg *arg = &request->args[index];
+        kl_operand_value unused;
+        if (!(used >> (index + 1) & 1))
+            KL_TRY(kl_arg_is_scalar(arg)
+                       ? kl_expression_read_number(tree->names[index], arg, &unused.number)
+                       : take_array(tree, request, index, &unused.array.view));
+    }
+    return KILN_OK;
+}
