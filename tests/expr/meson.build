@@ -7,9 +7,11 @@ endforeach
 
 oracle_env = binding_env
 oracle_env.set('PYTHONPATH', meson.project_source_root() / 'tests' / 'array')
-scripts = {'dtypes': [], 'functions': [], 'folds': [], 'random': []}
-# On a GPU each class of widths is a compile, so these come in parts that run side by side.
+scripts = {'dtypes': [], 'functions': [], 'folds': [], 'random': [], 'results': []}
+# These compile many kernels, the more so on a GPU, so their parts run side by side.
 scripts += {
+  'views': ['Subscripts', 'Functions', 'Operands', 'Settings', 'Refusals'],
+  'programs': ['test_rows', 'test_crossed', 'test_nested', 'test_views', 'test_shapes'],
   'variance': ['test_float32', 'test_bfloat16', 'test_complex64'],
   'rows': ['Counting.test_float32', 'Counting.test_float16', 'Counting.test_bfloat16',
            'Counting.test_float64', 'Softmax.test_float32', 'Softmax.test_float16',
