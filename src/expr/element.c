@@ -14,13 +14,10 @@
 #include <string.h>
 #include <uthash.h>
 
-typedef struct term_key {
-    int node, chain;
-} term_key;
-
 /* A node, as one chain of views sees it. */
 typedef struct term {
-    term_key key;
+    int64_t key;
+    int node;
     int inner_chain;   /* that of its operands */
     int visited;       /* how many of those */
     struct term *user; /* the term that waits for it */
@@ -50,12 +47,16 @@ static bool is_gathered(const fusion *at, int node) {
 }
 
 /* A 0-d value is the same through any view. */
-static term_key key_of(const fusion *at, int node) {
-    return (term_key){node, kl_value_shape(&at->values[node])->ndim ? at->place.chain : 0};
+static int chain_of(const fusion *at, int node) {
+    return kl_value_shape(&at->values[node])->ndim ? at->place.chain : 0;
+}
+
+static int64_t key_of(const fusion *at, int node) {
+    return (int64_t)node * (KL_MAX_LINKS + 1) + chain_of(at, node);
 }
 
 static term *find_term(const fusion *at, int node) {
-    term_key key = key_of(at, node);
+    int64_t key = key_of(at, node);
     term *found;
     HASH_FIND(hh, at->terms, &key, sizeof key, found);
     return found;
@@ -231,10 +232,11 @@ static term *visit(fusion *at, int node, term *user) {
         at->steps->status = kl_out_of_memory();
         return NULL;
     }
+    added->node = node;
     added->user = user;
     added->inner_chain = kl_node_is_strided_view(at->tree, at->values, node)
-                             ? kl_steps_link(at->steps, node, added->key.chain)
-                             : added->key.chain;
+                             ? kl_steps_link(at->steps, node, chain_of(at, node))
+                             : chain_of(at, node);
     return added;
 }
 
@@ -243,13 +245,13 @@ kl_variable kl_steps_element(kl_steps *steps, int node, kiln_dtype dtype, kl_pla
     fusion at = {steps, lowering->tree, lowering->values, lowering->types, place, NULL};
     term *top = steps->status == KILN_OK ? visit(&at, node, NULL) : NULL;
     while (top && steps->status == KILN_OK) {
-        const kl_node *own = &at.tree->nodes[top->key.node];
-        bool descends = !is_loaded(&at, top->key.node) && !is_gathered(&at, top->key.node);
+        const kl_node *own = &at.tree->nodes[top->node];
+        bool descends = !is_loaded(&at, top->node) && !is_gathered(&at, top->node);
         at.place.chain = top->inner_chain;
         if (descends && top->visited < kl_node_arity(own)) {
             top = visit(&at, own->operands[top->visited++], top);
         } else {
-            top->variable = compute(&at, top->key.node);
+            top->variable = compute(&at, top->node);
             top = top->user;
         }
     }

@@ -23,11 +23,14 @@ kiln_status kl_expr_check_value(const kl_expr_parser *in, int place, size_t offs
 
 kiln_status kl_expr_add(kl_expr_parser *in, const kl_node *node) {
     kl_node tidy = *node;
-    for (int k = kl_node_arity(node); k < KL_MAX_OPERANDS; k++)
-        tidy.operands[k] = 0;
-    for (int k = 0; k < kl_node_use_count(node); k++)
-        if (kl_node_use(node, k) >= 0)
-            KL_TRY(kl_expr_check_value(in, kl_node_use(node, k), node->offset));
+    for (int k = 0; k < KL_MAX_OPERANDS; k++)
+        if (k < kl_node_arity(node))
+            KL_TRY(kl_expr_check_value(in, node->operands[k], node->offset));
+        else
+            tidy.operands[k] = 0;
+    for (int k = 0; k < node->item_count; k++)
+        if (node->items[k] >= 0)
+            KL_TRY(kl_expr_check_value(in, node->items[k], node->offset));
     return kl_tree_add(in->tree, &tidy, &in->operand);
 }
 

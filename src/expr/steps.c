@@ -224,35 +224,30 @@ kl_variable kl_steps_call(kl_steps *steps, const char *flag, const char *callee,
                             result);
 }
 
-kl_variable kl_steps_subscript(kl_steps *steps, kl_variable array, kl_variable index) {
+/* A step that body.cuh knows by the key `kind`, which names `subject`. */
+static kl_variable add_form(kl_steps *steps, kiln_dtype dtype, const char *kind,
+                            kl_variable subject, kl_variable operand) {
     kl_variable term;
-    kl_scope *step = add_step(steps, array.dtype, &term);
-    kl_scope_set(step, "array", "%s", array.name);
-    kl_scope_set(step, "index", "%s", index.name);
+    kl_scope *step = add_step(steps, dtype, &term);
+    kl_scope_set(step, kind, "%s", subject.name);
+    kl_scope_set(step, "operand", "%s", operand.name);
     return term;
+}
+
+kl_variable kl_steps_subscript(kl_steps *steps, kl_variable array, kl_variable index) {
+    return add_form(steps, array.dtype, "array", array, index);
 }
 
 kl_variable kl_steps_offset(kl_steps *steps, kl_variable walk, kl_variable position) {
-    kl_variable term;
-    kl_scope *step = add_step(steps, KILN_INT64, &term);
-    kl_scope_set(step, "walk", "%s", walk.name);
-    kl_scope_set(step, "index", "%s", position.name);
-    return term;
+    return add_form(steps, KILN_INT64, "walk", walk, position);
 }
 
 kl_variable kl_steps_open_branch(kl_steps *steps, kl_variable condition, kl_variable otherwise) {
-    kl_variable term;
-    kl_scope *step = add_step(steps, otherwise.dtype, &term);
-    kl_scope_set(step, "condition", "%s", condition.name);
-    kl_scope_set(step, "value", "%s", otherwise.name);
-    return term;
+    return add_form(steps, otherwise.dtype, "condition", condition, otherwise);
 }
 
 void kl_steps_close_branch(kl_steps *steps, kl_variable variable, kl_variable value) {
-    kl_variable unused;
-    kl_scope *step = add_step(steps, value.dtype, &unused);
-    kl_scope_set(step, "assigned", "%s", variable.name);
-    kl_scope_set(step, "value", "%s", value.name);
+    add_form(steps, value.dtype, "assigned", variable, value);
 }
 
 void kl_steps_check(kl_steps *steps, kl_variable guard, int axis, kl_variable index) {

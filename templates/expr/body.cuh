@@ -14,15 +14,15 @@
         %end
         ${index});
     %elif walk
-    const ${type} ${name} = ${walk}.offset_of(${index});
+    const ${type} ${name} = ${walk}.offset_of(${operand});
     %elif condition
-    ${type} ${name} = ${value};
+    ${type} ${name} = ${operand};
     if (${condition}) {
     %elif assigned
-    ${assigned} = ${value};
+    ${assigned} = ${operand};
     }
     %elif array
-    const ${type} ${name} = ${array}.kiln_unchecked(${index});
+    const ${type} ${name} = ${array}.kiln_unchecked(${operand});
     %else
     const ${type} ${name} = ${function}(${operands});
     %end
