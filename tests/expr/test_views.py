@@ -53,6 +53,10 @@ class Subscripts(Case):
         self.agree("x[..., None]", "x[None]", "x[...]", "c[..., 1]", "c[1, ..., None, ::2]",
                    "x[1, ..., 2]", "v[:, None] - v[None, :]")
 
+    def test_arrays_of_indices(self):
+        self.agree("v[k]", "x[1:, k[0]]", "(x * 2)[k % 5, k]", "x[argmax(x[:, 0])]",
+                   "c[0, :, k % 5]", "c[:, k[:, :1] % 4, k[0] % 5]", "c[k % 3, ..., None, 1].T")
+
     def test_stencils(self):
         self.agree("x[:-2, 1:-1] + x[2:, 1:-1] + x[1:-1, :-2] + x[1:-1, 2:] - 4 * x[1:-1, 1:-1]",
                    "h = v * v; h[1:] - h[:-1] + h[0]")
@@ -60,7 +64,8 @@ class Subscripts(Case):
     def test_lengths_are_weak_numbers(self):
         self.agree("x * x.shape[0] + x.shape[-1] - x.size", "float32(x) / (x + v).shape[1]",
                    "x[:x.shape[0] // 2, x.shape[1] - 1]", "v + x[1:, ::2].size",
-                   "sum(x, axis=0).shape[0] * v")
+                   "sum(x, axis=0).shape[0] * v", "m, n = x.shape; reshape(x.T, x.shape) * n + m",
+                   "v * c.ndim")
 
     def test_a_result_is_no_alias_of_its_argument(self):
         expression = Expression("x[1:]", {"x": X})
@@ -71,7 +76,7 @@ class Subscripts(Case):
 class Functions(Case):
     def test_transpose(self):
         self.agree("x.T", "c.T", "v.T", "transpose(c)", "transpose(c, (1, -1, 0))",
-                   "c.transpose((0, 2, 1))", "x[:, :5] - x[:, :5].T")
+                   "c.transpose(0, 2, 1)", "x[:, :5] - x[:, :5].T")
 
     def test_reshape(self):
         self.agree("reshape(c, (6, 10))", "c.reshape(-1)", "c.reshape(2, -1, 3)",
@@ -91,7 +96,7 @@ class Functions(Case):
 
     def test_pad(self):
         self.agree("pad(v, 2)", "pad(x, (1, 2))", "pad(x, ((0, 1), (3, 0)), constant_values=-1)",
-                   "pad(x + 1, 1) + 1")
+                   "pad(x + 1, 1) + 1", "pad(x, 1, constant_values=((1, 2), (3, max(x))))")
 
     def test_pad_modes(self):
         for mode in ("edge", "wrap", "reflect"):
