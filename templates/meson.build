@@ -3,7 +3,6 @@ template_files = files('common/closing.cu', 'common/cpu_faults.cu', 'common/fact
 subdir('prelude')
 subdir('kernels')
 subdir('expr')
-subdir('expr/prelude')
 subdir('raw')
 
 library_sources += custom_target('embedded_templates',

@@ -1,13 +1,13 @@
 /* Writes the code that computes one element of a node. This is where operations are fused: each
  * node below becomes a step, which is a local variable of the one kernel. The descent stops at an
- * argument, and at a node that has a launch of its own, whose result is loaded.
+ * argument, and at what is known for a row: another launch has stored that, or an earlier pass has
+ * left it in a field of `row`.
  *
  * A strided view takes no step. The nodes below it are computed at a place whose chain has the
  * view, and each array is passed as that chain sees it. So one node may be computed at several
- * places in a kernel. The descent keeps its stack in the heap; only a gather (gather.c) starts
- * another. */
+ * places in a kernel. The descent keeps its stack in the heap; only a gather (gather.c) or a
+ * loop (folds.c) starts another. */
 #include "expr/steps.h"
-#include "expr/views.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -37,13 +37,20 @@ typedef struct fusion {
 
 /* Whether the node's elements are read from memory, and not computed. */
 static bool is_loaded(const fusion *at, int node) {
-    return at->tree->nodes[node].argument || at->values[node].launches;
+    const kl_placement *placed = &at->steps->lowering->placements[node];
+    return at->tree->nodes[node].argument ||
+           (placed->fate == KL_FATE_ROW && placed->group != at->steps->group);
 }
 
-static bool is_gathered(const fusion *at, int node) {
-    kl_function_form form = at->tree->nodes[node].function->form;
-    return (form == KL_FORM_VIEW || form == KL_FORM_GATHER || form == KL_FORM_TAKE) &&
-           !kl_node_is_strided_view(at->tree, at->values, node);
+static bool is_field(const fusion *at, int node) {
+    const kl_lowering *lowering = at->steps->lowering;
+    return kl_is_known_for_rows(lowering, node, at->steps->group) &&
+           lowering->placements[node].rounds != at->steps->rounds_done;
+}
+
+static bool needs_operands(const fusion *at, int node) {
+    return !is_loaded(at, node) && !is_field(at, node) &&
+           kl_node_is_pointwise(at->tree, at->values, node);
 }
 
 /* A 0-d value is the same through any view. */
@@ -94,6 +101,9 @@ static kl_variable operand(const fusion *at, int node, kiln_dtype dtype, kl_fit 
 }
 
 static kl_variable load(const fusion *at, int node) {
+    at->steps->lowering->uses[node] |= KL_USED_LATER;
+    if (at->place.in_loop)
+        return kl_steps_load_in_loop(at->steps, node, at->place);
     kl_input_role role = at->place.frame < 0 ? KL_INPUT_ELEMENTS : KL_INPUT_GATHERED;
     kl_variable array =
         kl_steps_input(at->steps, kl_input_at(at->place, role, node, at->types[node].result));
@@ -182,14 +192,53 @@ static kl_variable round_to_decimals(const fusion *at, const kl_node *node, kiln
     return kl_steps_convert(at->steps, rounded, loop);
 }
 
+static kl_variable field(const fusion *at, int node) {
+    at->steps->lowering->uses[node] |= KL_USED_IN_GROUP;
+    return kl_steps_name(at->steps, at->types[node].result, "row.value%d", node);
+}
+
+/* Whether a row's elements, which lie side by side, are all divided by this one float. */
+static bool is_shared_divisor(const fusion *at, int node, kiln_dtype loop) {
+    const kl_expr_launch *launch = at->steps->launch;
+    int ndim = kl_launch_shape(at->tree, at->values, launch).ndim;
+    return !at->steps->rounds_done && is_field(at, node) && ndim &&
+           at->values[launch->node].axes >> (ndim - 1) && kl_dtype_in_code(loop) == KILN_FLOAT32 &&
+           kl_dtype_in_code(at->types[node].result) == KILN_FLOAT32;
+}
+
+static kl_variable divide_by_field(const fusion *at, const kl_node *node, kiln_dtype loop) {
+    at->steps->lowering->uses[node->operands[1]] |= KL_USED_AS_DIVISOR;
+    kl_variable quotient = {.dtype = KILN_FLOAT32};
+    kl_steps_add(at->steps, "divisor",
+                 kl_steps_name(at->steps, 0, "row.divisor%d", node->operands[1]),
+                 operand(at, node->operands[0], loop, KL_FIT_EXACT), &quotient);
+    return kl_steps_convert(at->steps, quotient, loop);
+}
+
+static kl_variable finish_fold(const fusion *at, int node) {
+    kl_steps *steps = at->steps;
+    if (steps->lowering->placements[node].fate == KL_FATE_LOOP)
+        return kl_steps_loop(steps, node, at->place);
+    kl_variable total = kl_steps_name(steps, 0, "a.of%d", kl_find_twin(steps->lowering, node));
+    return kl_steps_fold_result(
+        steps, node, kl_node_reduces(at->tree, at->values, node) ? total.name : "a", "n");
+}
+
 static kl_variable compute(const fusion *at, int place) {
     const kl_node *node = &at->tree->nodes[place];
     const kl_function *function = node->function;
     kl_typing type = at->types[place];
     if (is_loaded(at, place))
         return load(at, place);
-    if (is_gathered(at, place))
+    if (is_field(at, place))
+        return field(at, place);
+    if (at->values[place].launches)
+        return finish_fold(at, place);
+    if (!kl_node_is_pointwise(at->tree, at->values, place))
         return kl_steps_gather(at->steps, place, at->place);
+    if (kl_function_is(function, KL_OP_DIVIDE) &&
+        is_shared_divisor(at, node->operands[1], type.loop))
+        return divide_by_field(at, node, type.loop);
     if (function->form == KL_FORM_VIEW || kl_function_is(function, KL_OP_CAST))
         return operand(at, node->operands[0], type.result, KL_FIT_EXACT);
     if (kl_function_compares(function))
@@ -234,8 +283,8 @@ static term *visit(fusion *at, int node, term *user) {
     }
     added->node = node;
     added->user = user;
-    added->inner_chain = kl_node_is_strided_view(at->tree, at->values, node)
-                             ? kl_steps_link(at->steps, node, chain_of(at, node))
+    added->inner_chain = at->values[node].is_view && needs_operands(at, node)
+                             ? kl_steps_link(at->steps, KL_LINK_VIEW, node, chain_of(at, node))
                              : chain_of(at, node);
     return added;
 }
@@ -246,9 +295,8 @@ kl_variable kl_steps_element(kl_steps *steps, int node, kiln_dtype dtype, kl_pla
     term *top = steps->status == KILN_OK ? visit(&at, node, NULL) : NULL;
     while (top && steps->status == KILN_OK) {
         const kl_node *own = &at.tree->nodes[top->node];
-        bool descends = !is_loaded(&at, top->node) && !is_gathered(&at, top->node);
         at.place.chain = top->inner_chain;
-        if (descends && top->visited < kl_node_arity(own)) {
+        if (needs_operands(&at, top->node) && top->visited < kl_node_arity(own)) {
             top = visit(&at, own->operands[top->visited++], top);
         } else {
             top->variable = compute(&at, top->node);

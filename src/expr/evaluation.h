@@ -13,7 +13,10 @@ typedef struct kl_evaluation {
     kl_builder *builder;
 } kl_evaluation;
 
-/* The elements that an input of KL_INPUT_ELEMENTS or KL_INPUT_GATHERED reads. */
+/* Gives the view a shape that differs from its own only in axes of length 1. */
+void kl_view_move_long_axes(kl_view *view, kl_shape shape);
+
+/* The elements that a launch is passed for an input that has memory. */
 void kl_input_view(const kl_evaluation *run, const kl_expr_launch *launch, const kl_input *input,
                    kl_view *view);
 /* Makes the argument for the launch's input `k`, and says where the plan finds it. `element` is

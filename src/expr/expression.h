@@ -26,9 +26,10 @@ typedef struct kl_expression_frame {
     kl_operand_value values[];              /* one for each node */
 } kl_expression_frame;
 
-/* The launches for a call with these values, in order. They live as long as the expression. */
+/* The launches for a call with these values, in order. They live as long as the expression.
+ * `dense_results` is as for kl_schedule. */
 kiln_status kl_expression_launches(const kl_expression *expression, const kl_operand_value *values,
-                                   const kl_expr_launch **launches);
+                                   uint64_t dense_results, const kl_expr_launch **launches);
 void kl_lowered_list_free(kl_lowered_list *list);
 
 /* Each refuses an argument that is not made of numbers. */

@@ -88,7 +88,7 @@ static kl_variable element_at(const gather *at, int node, kl_variable position) 
 static kl_variable pick(const gather *at, int picks, int axis) {
     kl_place place = at->place;
     if (at->values[at->self].trailing)
-        place.chain = kl_steps_link(at->steps, at->self, place.chain);
+        place.chain = kl_steps_link(at->steps, KL_LINK_INDICES, at->self, place.chain);
     kl_variable index = kl_steps_element(at->steps, picks, KILN_INT64, place);
     int first = axis < 0 ? 0 : axis, end = axis < 0 ? ndim_of(at, at->source) : axis + 1;
     kl_variable length = measure(at, KL_INPUT_LENGTH, at->source, first, end);

@@ -17,22 +17,61 @@ static void append_axes(kl_view *view, int count) {
     }
 }
 
-static void bring_into_frame(const kl_evaluation *run, const kl_expr_launch *launch,
-                             const kl_input *input, kl_view *view) {
+static void broadcast(kl_view *view, kl_shape shape) {
+    kl_view own = *view;
+    kl_layout_broadcast(&own, &shape, view);
+}
+
+void kl_view_move_long_axes(kl_view *view, kl_shape shape) {
+    kl_view own = *view;
+    view->shape = shape;
+    for (int axis = 0, from = 0; axis < shape.ndim; axis++) {
+        while (from < own.shape.ndim && own.shape.lengths[from] == 1)
+            from++;
+        view->strides[axis] = shape.lengths[axis] == 1 ? 0 : own.strides[from++];
+    }
+}
+
+/* Leaves the first element of each run of the loop, and gives the stride to the next. */
+static int64_t take_away_loop(const kl_evaluation *run, int node, kl_view *view) {
+    int axis = __builtin_ctz(run->values[node].axes);
+    broadcast(view, kl_fold_shape(run->tree, run->values, node));
+    int64_t stride = view->strides[axis];
+    view->shape.lengths[axis] = 1;
+    kl_view_move_long_axes(view, *kl_value_shape(&run->values[node]));
+    return stride;
+}
+
+/* Gives the stride of a loop on the way, or 0. */
+static int64_t bring_into_frame(const kl_evaluation *run, const kl_expr_launch *launch,
+                                const kl_input *input, kl_view *view) {
+    int64_t stride = 0;
     for (int chain = input->chain; chain; chain = launch->links[chain - 1].parent) {
         int node = launch->links[chain - 1].node;
-        if (kl_node_is_strided_view(run->tree, run->values, node))
+        switch (launch->links[chain - 1].kind) {
+        case KL_LINK_VIEW:
             kl_apply_view(run->tree, run->values, node, view);
-        else
+            break;
+        case KL_LINK_INDICES:
             append_axes(view, run->values[node].trailing);
+            break;
+        case KL_LINK_MATRIX:
+            append_axes(view, kl_fold_trailing(run->tree, run->values, node));
+            break;
+        case KL_LINK_LOOP:
+            stride = take_away_loop(run, node, view);
+            break;
+        case KL_LINK_ROWS:
+            broadcast(view, *kl_value_shape(&run->values[node]));
+            kl_view_move_long_axes(view, kl_launch_row_shape(run->tree, run->values, launch));
+        }
     }
-    append_axes(view, input->trailing);
-    if (input->role == KL_INPUT_ELEMENTS)
-        return;
-    kl_view own = *view;
-    kl_shape frame = input->frame < 0 ? kl_launch_shape(run->tree, run->values, launch)
-                                      : *kl_value_shape(&run->values[input->frame]);
-    kl_layout_broadcast(&own, &frame, view);
+    if (input->role != KL_INPUT_ELEMENTS && input->role != KL_INPUT_STEPPED)
+        broadcast(view, input->frame >= 0 ? *kl_value_shape(&run->values[input->frame])
+                        : input->frame == KL_IN_ROWS
+                            ? kl_launch_row_shape(run->tree, run->values, launch)
+                            : kl_launch_shape(run->tree, run->values, launch));
+    return stride;
 }
 
 void kl_input_view(const kl_evaluation *run, const kl_expr_launch *launch, const kl_input *input,
@@ -75,6 +114,10 @@ static int64_t integer_of(const kl_evaluation *run, const kl_expr_launch *launch
         return kl_shift_along(run->tree, run->values, input->node, input->axis);
     if (input->role == KL_INPUT_START)
         return (intptr_t)walk_of(run, launch, input).data;
+    if (input->role == KL_INPUT_STRIDE) {
+        kl_view view = run->values[input->node].array.view;
+        return bring_into_frame(run, launch, input, &view);
+    }
     int64_t length = 1;
     for (int axis = input->axis; axis < input->end; axis++)
         length *= kl_value_shape(&run->values[input->node])->lengths[axis];
@@ -101,6 +144,7 @@ kiln_status kl_input_argument(const kl_evaluation *run, const kl_expr_launch *la
     switch (input->role) {
     case KL_INPUT_ELEMENTS:
     case KL_INPUT_GATHERED:
+    case KL_INPUT_STEPPED:
         *origin = find_memory(run, launch, input, &array->view);
         return KILN_OK;
     case KL_INPUT_NUMBER:

@@ -1,12 +1,14 @@
-/* An expression's lowerings, each kept for the calls whose values have the same traits. */
+/* An expression's lowerings, each kept for the calls whose values have the same traits and
+ * the same schedule. */
 #include "expr/expression.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct kl_lowered {
     struct kl_lowered *next;
     kl_expr_launch *launches;
-    uint64_t traits[];
+    uint64_t traits[]; /* of each node, and then the schedule */
 } kl_lowered;
 
 /* All that lowering reads of a value, other than what the text or its operands' traits decide. */
@@ -16,71 +18,104 @@ static uint64_t traits_of(const kl_operand_value *value) {
            value->number.kind << 2 | value->is_view << 1 | value->flattens;
 }
 
-static const kl_lowered *find(const kl_expression *expression, const kl_operand_value *values) {
-    int count = expression->tree.count;
-    for (const kl_lowered *lowered = atomic_load(&expression->lowered->first); lowered;
-         lowered = lowered->next) {
-        int same = 0;
-        while (same < count && lowered->traits[same] == traits_of(&values[same]))
-            same++;
-        if (same == count)
-            return lowered;
-    }
-    return NULL;
+static size_t placement_bytes(const kl_tree *tree) {
+    return (size_t)(tree->count + tree->result_count) * sizeof(kl_placement);
 }
 
-static void free_lowered(kl_lowered *lowered) {
-    while (lowered && lowered->launches) {
+static const kl_lowered *find(const kl_expression *expression, const kl_lowered *wanted) {
+    size_t bytes = (size_t)expression->tree.count * sizeof *wanted->traits +
+                   placement_bytes(&expression->tree);
+    const kl_lowered *lowered = atomic_load(&expression->lowered->first);
+    while (lowered && memcmp(lowered->traits, wanted->traits, bytes) != 0)
+        lowered = lowered->next;
+    return lowered;
+}
+
+static void free_launches(kl_lowered *lowered) {
+    while (lowered->launches) {
         kl_expr_launch *launch = lowered->launches;
         lowered->launches = launch->next;
         kiln_kernel_free(launch->kernel);
         free(launch);
     }
-    free(lowered);
+}
+
+static kiln_status lower(kl_lowering lowering, const kl_placement *placements,
+                         kl_lowered *lowered) {
+    lowering.placements = placements;
+    lowering.uses = calloc((size_t)lowering.tree->count, 1);
+    kiln_status status =
+        lowering.uses ? kl_lower_groups(&lowering, &lowered->launches) : kl_out_of_memory();
+    free(lowering.uses);
+    if (status != KILN_OK)
+        free_launches(lowered);
+    return status;
+}
+
+/* What is past a launch's limits when it shares one may still fit apart. */
+static kiln_status lower_apart(kl_lowering lowering, kl_lowered *lowered) {
+    kl_placement *placements = malloc(placement_bytes(lowering.tree));
+    kiln_status status = placements
+                             ? kl_schedule(lowering.tree, lowering.values, 0, false, placements)
+                             : kl_out_of_memory();
+    if (status == KILN_OK)
+        status = lower(lowering, placements, lowered);
+    free(placements);
+    return status;
+}
+
+static kl_placement *placements_of(const kl_tree *tree, kl_lowered *lowered) {
+    return (kl_placement *)&lowered->traits[tree->count];
 }
 
 static kiln_status add(const kl_expression *expression, const kl_operand_value *values,
-                       const kl_lowered **added) {
+                       kl_lowered *lowered) {
     const kl_tree *tree = &expression->tree;
-    kl_lowered *lowered =
-        calloc(1, sizeof *lowered + (size_t)tree->count * sizeof *lowered->traits);
     kl_typing *types = calloc((size_t)tree->count, sizeof *types);
-    kiln_status status =
-        lowered && types ? kl_infer_types(tree, values, types) : kl_out_of_memory();
-    if (status == KILN_OK)
-        status = kl_schedule(&(kl_lowering){tree, values, types, &expression->options},
-                             &lowered->launches);
-    free(types);
-    if (status != KILN_OK) {
-        free_lowered(lowered);
-        return status;
+    kl_lowering lowering = {tree, values, types, .options = &expression->options};
+    kiln_status status = types ? kl_infer_types(tree, values, types) : kl_out_of_memory();
+    if (status == KILN_OK) {
+        status = lower(lowering, placements_of(tree, lowered), lowered);
+        if (status == KILN_ERROR_ARGUMENT)
+            status = lower_apart(lowering, lowered);
     }
-    for (int place = 0; place < tree->count; place++)
-        lowered->traits[place] = traits_of(&values[place]);
+    free(types);
+    KL_TRY(status);
     lowered->next = atomic_load(&expression->lowered->first);
     atomic_store(&expression->lowered->first, lowered);
-    *added = lowered;
     return KILN_OK;
 }
 
 kiln_status kl_expression_launches(const kl_expression *expression, const kl_operand_value *values,
-                                   const kl_expr_launch **launches) {
-    const kl_lowered *lowered = find(expression, values);
-    if (!lowered) {
+                                   uint64_t dense_results, const kl_expr_launch **launches) {
+    const kl_tree *tree = &expression->tree;
+    kl_lowered *wanted = calloc(1, sizeof *wanted + (size_t)tree->count * sizeof *wanted->traits +
+                                       placement_bytes(tree));
+    if (!wanted)
+        return kl_out_of_memory();
+    for (int place = 0; place < tree->count; place++)
+        wanted->traits[place] = traits_of(&values[place]);
+    kiln_status status =
+        kl_schedule(tree, values, dense_results, true, placements_of(tree, wanted));
+    const kl_lowered *lowered = status == KILN_OK ? find(expression, wanted) : NULL;
+    if (status == KILN_OK && !lowered) {
         kl_lock_take(&expression->lowered->lock);
-        lowered = find(expression, values);
-        kiln_status status = lowered ? KILN_OK : add(expression, values, &lowered);
+        lowered = find(expression, wanted);
+        if (!lowered && (status = add(expression, values, wanted)) == KILN_OK)
+            lowered = wanted;
         kl_lock_drop(&expression->lowered->lock);
-        KL_TRY(status);
     }
-    *launches = lowered->launches;
-    return KILN_OK;
+    *launches = lowered ? lowered->launches : NULL;
+    if (lowered != wanted)
+        free(wanted);
+    return status;
 }
 
 void kl_lowered_list_free(kl_lowered_list *list) {
     for (kl_lowered *lowered = list ? atomic_load(&list->first) : NULL, *next; lowered;
          lowered = next) {
         next = lowered->next;
-        free_lowered(lowered);
+        free_launches(lowered);
+        free(lowered);
     }
 }

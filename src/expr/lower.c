@@ -1,95 +1,177 @@
-/* From the steps of one launch to the strings of an elementwise kernel, a reduction or a scan. */
+/* From one group of the schedule to the strings of an elementwise kernel, a scan, or a reduction in
+ * rounds (see kl_rounds). Its passes are written from the last to the first, since the code of
+ * later passes shows which values the earlier ones must leave in `row`. */
 #include "expr/steps.h"
 #include "run/program_kernel.h"
 
-typedef enum part { SIGNATURE, PREAMBLE, BODY, OUTPUTS, POST, PART_COUNT } part;
+typedef enum part { SIGNATURE, PREAMBLE, MAP, OUTPUTS, POST, EACH, PART_COUNT } part;
 
-static const kl_place in_launch = {.frame = -1, .position = {"i", KILN_INT64}};
+enum { WIDEST_LOAD = 16 };
 
-/* The product of one pair of elements, as `dtype`. */
-static kl_variable multiply_pair(kl_steps *steps, int place, kiln_dtype dtype) {
-    const kl_node *node = &steps->lowering->tree->nodes[place];
-    const kl_operand_value *values = steps->lowering->values;
-    bool is_vdot =
-        kl_function_is(node->function, KL_OP_VDOT) || kl_function_is(node->function, KL_OP_VECDOT);
-    kl_place first = in_launch, second = in_launch;
-    if (!is_vdot)
-        first.trailing = kl_value_shape(&values[node->operands[1]])->ndim - 1;
-    if (values[place].flattens)
-        second.frame = node->operands[1];
-    kl_variable a = kl_steps_element(steps, node->operands[0], dtype, first);
-    kl_variable b = kl_steps_element(steps, node->operands[1], dtype, second);
-    if (is_vdot && kl_dtype_kind(dtype) == KL_KIND_COMPLEX)
-        a = kl_steps_apply(steps, KL_OP_CONJ, a, a);
-    return kl_steps_apply(steps, KL_OP_MULTIPLY, a, b);
-}
+static const kl_place in_elements = {.frame = KL_IN_ELEMENTS, .position = {"i", KILN_INT64}};
 
-/* Describes a reduction or scan, and returns the element that goes into it. */
-static kl_variable fold(kl_steps *steps, int place) {
-    const kl_node *node = &steps->lowering->tree->nodes[place];
-    const kl_function *function = node->function;
-    kl_scope *scope = steps->scope;
-    kiln_dtype dtype = kl_dtype_in_code(steps->lowering->types[place].loop);
-    if (function->form == KL_FORM_MOMENTS)
-        dtype = kl_dtype_kind(dtype) == KL_KIND_COMPLEX ? KILN_COMPLEX128 : KILN_FLOAT64;
-    kl_variable element = function->form == KL_FORM_PRODUCT
-                              ? multiply_pair(steps, place, dtype)
-                              : kl_steps_element(steps, node->operands[0], dtype, in_launch);
+typedef struct writer {
+    kl_steps steps;
+    kl_rounds rounds;
+    kl_scope *round_scopes[KL_MAX_ROUNDS];
+    kl_struct_layout row;
+    bool has_each;
+} writer;
 
-    const char *combine = kl_functions[function->combine].names[0];
-    const kl_variable pair[] = {element, element};
-    kl_scope *description = kl_scope_add(scope, "fold");
-    kl_steps_describe(description, dtype);
-    kl_scope_flag(description, function->names[0], true);
-    kl_scope_flag(description, combine, true);
-    kl_scope_flag(description, "moments", function->form == KL_FORM_MOMENTS);
-    kl_scope_flag(description, "search", function->form == KL_FORM_SEARCH);
-    kl_scope_flag(description, "starts_below_zero",
-                  function->form == KL_FORM_SCAN && function->combine == KL_OP_ADD &&
-                      kl_dtype_kind(dtype) >= KL_KIND_FLOAT);
-    kl_scope_set(description, "ddof", "%d", node->setting);
-    if (function->form == KL_FORM_SEARCH) {
-        const char *beats = function->combine == KL_OP_MINIMUM ? "less" : "greater";
-        kl_scope_set(description, "beats", "%s",
-                     kl_steps_define(steps, beats, NULL, dtype, KILN_BOOL, 2, pair));
-    } else if (function->form != KL_FORM_MOMENTS) {
-        kl_scope_set(description, "combine", "%s",
-                     kl_steps_define(steps, combine, NULL, dtype, dtype, 2, pair));
+static void store_outputs(kl_steps *steps, bool for_rows) {
+    const kl_expr_launch *launch = steps->launch;
+    for (int k = 0; k < launch->output_count; k++) {
+        const kl_output *output = &launch->outputs[k];
+        kl_place place = in_elements;
+        if (output->for_rows != for_rows)
+            continue;
+        if (for_rows) {
+            place.frame = KL_IN_ROWS;
+            place.chain = kl_steps_link(steps, KL_LINK_ROWS, output->node, 0);
+        }
+        kl_steps_store(steps, kl_steps_name(steps, output->dtype, "out%d", k),
+                       kl_steps_element(steps, output->node, output->dtype, place));
     }
-    return element;
 }
 
-static kiln_status create(const kl_steps *steps, kiln_dtype element, const kl_source *parts) {
+static void add_field(writer *out, int node, bool is_divisor) {
+    kl_steps *steps = &out->steps;
+    kiln_dtype dtype = kl_dtype_in_code(steps->lowering->types[node].result);
+    const char *name =
+        kl_steps_name(steps, dtype, "%s%d", is_divisor ? "divisor" : "value", node).name;
+    kl_scope *field = kl_scope_add(steps->scope, "fields");
+    kl_scope_set(field, "name", "%s", name);
+    kl_scope_set(field, "type", "%s", is_divisor ? "kiln_divisor" : kl_dtype_spelling(dtype));
+    kl_struct_add(&out->row, is_divisor ? (kl_struct_layout){4 * sizeof(float), sizeof(float)}
+                                        : kl_struct_of(dtype));
+    kl_variable value = kl_steps_element(steps, node, dtype, in_elements);
+    kl_steps_store(steps, kl_steps_name(steps, dtype, "row.%s", name),
+                   is_divisor ? kl_steps_name(steps, dtype, "kiln_divisor::of(%s)", value.name)
+                              : value);
+}
+
+static bool is_of_round(const kl_steps *steps, int node, int round) {
+    return kl_is_known_for_rows(steps->lowering, node, steps->group) &&
+           steps->lowering->placements[node].rounds == round + 1;
+}
+
+static void write_post(writer *out, int round) {
+    kl_steps *steps = &out->steps;
+    steps->body = kl_scope_add(out->round_scopes[round], "post");
+    steps->rounds_done = round + 1;
+    if (round == out->rounds.count - 1)
+        store_outputs(steps, true);
+    for (int node = 0; node < steps->lowering->tree->count; node++) {
+        unsigned uses = is_of_round(steps, node, round) ? steps->lowering->uses[node] : 0;
+        if (uses & KL_USED_AS_DIVISOR)
+            add_field(out, node, true);
+        if (uses & KL_USED_IN_GROUP)
+            add_field(out, node, false);
+    }
+    steps->rounds_done = 0;
+}
+
+static void write_map(writer *out, int round) {
+    kl_steps *steps = &out->steps;
     const kl_lowering *lowering = steps->lowering;
-    int place = steps->launch->node;
-    const char *signature = parts[SIGNATURE].text.data ? parts[SIGNATURE].text.data : "",
-               *body = parts[BODY].text.data;
-    kiln_kernel **kernel = &steps->launch->kernel;
-    kiln_kernel_options options = *lowering->options;
-    options.preamble = parts[PREAMBLE].text.data;
-    if (!steps->launch->folds)
-        return kiln_elementwise(signature, body, &options, kernel);
-
-    kl_function_form form = lowering->tree->nodes[place].function->form;
-    const char *type = form == KL_FORM_MOMENTS || form == KL_FORM_SEARCH
-                           ? "fold_state"
-                           : kl_dtype_spelling(element);
-    options.outputs = parts[OUTPUTS].text.data;
-    options.post = parts[POST].text.data;
-    return (form == KL_FORM_SCAN ? kiln_scan : kiln_reduction)(
-        signature, type, body, "fold_combine(a, b)", "fold_neutral()", &options, kernel);
+    kl_struct_layout total = {0};
+    steps->body = kl_scope_add(out->round_scopes[round], "map");
+    for (int node = 0; node < lowering->tree->count; node++) {
+        if (!is_of_round(steps, node, round) || !lowering->values[node].launches ||
+            kl_find_twin(lowering, node) != node)
+            continue;
+        kl_struct_add(&total, kl_steps_define_fold(steps, node));
+        kl_scope_set(kl_scope_add(out->round_scopes[round], "folds"), "number", "%d", node);
+        kl_steps_store(steps, kl_steps_name(steps, 0, "mapped.of%d", node),
+                       kl_steps_fold_operand(steps, node, in_elements, "j"));
+    }
+    if (!out->has_each)
+        store_outputs(steps, false);
+    out->rounds.total_bytes[round] = kl_struct_closed(total).size;
 }
 
-static kiln_status render(const kl_steps *steps, kiln_dtype element) {
+/* A result that needs nothing of a single round is stored by `map`, which saves going back. */
+static void count_passes(writer *out) {
+    const kl_lowering *lowering = out->steps.lowering;
+    const kl_tree *tree = lowering->tree;
+    for (int node = 0; node < tree->count; node++)
+        if (kl_is_known_for_rows(lowering, node, out->steps.group) &&
+            lowering->placements[node].rounds > out->rounds.count)
+            out->rounds.count = lowering->placements[node].rounds;
+    for (int result = 0; result < tree->result_count; result++) {
+        const kl_placement *placed = &lowering->placements[tree->count + result];
+        out->has_each |= placed->group == out->steps.group &&
+                         placed->fate == KL_FATE_STORED_FOR_ELEMENTS &&
+                         (placed->rounds || out->rounds.count != 1);
+    }
+}
+
+static void write_passes(writer *out) {
+    kl_steps *steps = &out->steps;
+    count_passes(out);
+    for (int round = 0; round < out->rounds.count; round++) {
+        out->round_scopes[round] = kl_scope_add(steps->scope, "rounds");
+        kl_scope_set(out->round_scopes[round], "round", "%d", round);
+    }
+    if (out->has_each) {
+        steps->body = kl_scope_add(steps->scope, "each");
+        store_outputs(steps, false);
+    }
+    for (int round = out->rounds.count - 1; round >= 0; round--) {
+        write_post(out, round);
+        write_map(out, round);
+    }
+    /* Where it goes through memory, it does so in wide loads. */
+    while (out->row.alignment < out->row.size && out->row.alignment < WIDEST_LOAD)
+        out->row.alignment *= 2;
+    out->rounds.row_bytes = out->row.size ? kl_struct_closed(out->row).size : 1;
+    kl_scope_set(steps->scope, "row_alignment", "%zu", out->row.alignment);
+}
+
+static void declare_outputs(kl_steps *steps) {
+    for (int k = 0; k < steps->launch->output_count; k++) {
+        const kl_output *output = &steps->launch->outputs[k];
+        kl_scope *item = kl_scope_add(steps->scope, output->for_rows ? "outputs" : "signature");
+        kl_scope_set(item, "type", "%s", kl_dtype_spelling(output->dtype));
+        kl_scope_set(item, "name", "out%d", k);
+        kl_scope_flag(item, "is_output", true);
+    }
+}
+
+static kiln_status create(writer *out, const kl_source *parts) {
+    kl_steps *steps = &out->steps;
+    const kl_lowering *lowering = steps->lowering;
+    int node = steps->launch->node;
+    kiln_kernel_options options = *lowering->options;
+    kl_program_text text = {KL_ELEMENTWISE, parts[SIGNATURE].text.data,
+                            .operation = parts[EACH].text.data, .is_generated = true};
+    options.preamble = parts[PREAMBLE].text.data;
+    if (steps->launch->folds) {
+        bool reduces = kl_node_reduces(lowering->tree, lowering->values, node);
+        text = (kl_program_text){reduces ? KL_REDUCTION : KL_SCAN, text.signature,
+                                 .map = parts[MAP].text.data, .is_generated = true};
+        text.type =
+            reduces ? NULL : kl_dtype_spelling(kl_dtype_in_code(lowering->types[node].loop));
+        text.combine = reduces ? "a.with(b)" : "scanned::join(a, b)";
+        text.neutral = reduces ? "kiln_total<kiln_round>::none()" : "scanned::none()";
+        text.rounds = reduces ? out->rounds : (kl_rounds){0};
+        options.outputs = parts[OUTPUTS].text.data;
+        options.post = parts[POST].text.data;
+        options.each = parts[EACH].text.data;
+    }
+    return kl_program_kernel_create(text, &options, &steps->launch->kernel);
+}
+
+static kiln_status render(writer *out) {
     static const char *const paths[PART_COUNT] = {"expr/signature.cuh", "expr/preamble.cuh",
-                                                  "expr/body.cuh", "expr/outputs.cuh",
-                                                  "expr/post.cuh"};
+                                                  "expr/map.cuh",       "expr/outputs.cuh",
+                                                  "expr/post.cuh",      "expr/each.cuh"};
     kl_source parts[PART_COUNT] = {0};
     kiln_status status = KILN_OK;
     for (int k = 0; k < PART_COUNT && status == KILN_OK; k++)
-        status = kl_render(&parts[k], paths[k], steps->scope);
+        status = kl_render(&parts[k], paths[k], out->steps.scope);
     if (status == KILN_OK)
-        status = create(steps, element, parts);
+        status = create(out, parts);
     for (int k = 0; k < PART_COUNT; k++)
         kl_source_free(&parts[k]);
     return status;
@@ -97,29 +179,31 @@ static kiln_status render(const kl_steps *steps, kiln_dtype element) {
 
 /* What templates/expr tests. Most name an operation, and are set only for its function. */
 static const char optional_keys[] =
-    "abs add angle array assigned bitwise_and bitwise_or bitwise_xor callee ceil condition "
-    "confine conj convert count_from_start degrees divide earlier_axes equal exp2 expm1 floor "
-    "floor_divide fma fmax fmin fmod fold frexp frexp_exponent functions greater "
-    "greater_equal guard hypot imag imaginary inputs invert is_binary is_bool is_complex "
-    "is_float is_raw is_signed is_whole is_within isfinite isinf isnan ldexp left_shift less "
-    "less_equal literal log10 log1p log2 logaddexp logical_and logical_not logical_or "
-    "logical_xor maximum mean minimum modf modf_whole moments multiply negative next_bfloat16 "
-    "next_half not_equal order_number order_unsigned parameters positive power radians real "
-    "reciprocal reflect remainder right_shift rint round round_coarser round_finer saturate "
-    "scalar_power search sign signbit square starts_below_zero std steps subtract trunc walk "
-    "where wrap_around ";
+    "abs add angle array assigned bitwise_and bitwise_or bitwise_xor callee ceil closes_loop "
+    "condition confine conj convert count_from_start definitions degrees divide divisor each "
+    "earlier_axes equal exp2 expm1 fields floor floor_divide fma fmax fmin fmod folds frexp "
+    "frexp_exponent functions greater greater_equal guard hypot imag imaginary invert is_binary "
+    "is_bool is_complex is_float is_output is_raw is_signed is_stepped is_whole is_within "
+    "isfinite isinf isnan ldexp left_shift less less_equal literal log10 log1p log2 logaddexp "
+    "logical_and logical_not logical_or logical_xor map maximum mean minimum modf modf_whole "
+    "moments multiply negative next_bfloat16 next_half not_equal opens_loop order_number "
+    "order_unsigned outputs parameters positive post power radians real reciprocal reflect "
+    "remainder right_shift rint round round_coarser round_finer rounds saturate scalar_power "
+    "search sign signature signbit square starts_below_zero std stepped steps stored subtract "
+    "to_bfloat16 total trunc walk where wrap_around ";
 
-kiln_status kl_lower_launch(const kl_lowering *lowering, kl_expr_launch *launch) {
-    int place = launch->node;
-    kiln_dtype dtype = launch->outputs[0].dtype;
-    kl_steps steps = {.lowering = lowering, .launch = launch};
-    steps.scope = kl_scope_new(&steps.arena);
-    kl_scope_allow(steps.scope, optional_keys);
-    kl_variable element =
-        launch->folds ? fold(&steps, place) : kl_steps_element(&steps, place, dtype, in_launch);
-    kl_scope_set(steps.scope, "element", "%s", element.name);
-    kl_scope_set(steps.scope, "Out", "%s", kl_dtype_spelling(dtype));
-    kiln_status status = steps.status == KILN_OK ? render(&steps, element.dtype) : steps.status;
+kiln_status kl_lower_launch(const kl_lowering *lowering, int group, kl_expr_launch *launch) {
+    writer out = {{.lowering = lowering, .launch = launch, .group = group}, .row = {0, 1}};
+    kl_steps *steps = &out.steps;
+    for (int node = 0; node < lowering->tree->count; node++)
+        lowering->uses[node] &= KL_USED_LATER;
+    steps->scope = kl_scope_new(&steps->arena);
+    kl_scope_allow(steps->scope, optional_keys);
+    kl_scope_flag(steps->scope, "reduces",
+                  launch->folds && kl_node_reduces(lowering->tree, lowering->values, launch->node));
+    write_passes(&out);
+    declare_outputs(steps);
+    kiln_status status = steps->status == KILN_OK ? render(&out) : steps->status;
     for (int k = 0; status == KILN_OK && k < launch->input_count; k++) {
         int source = lowering->tree->nodes[launch->inputs[k].node].argument;
         if (launch->inputs[k].role == KL_INPUT_GUARD)
@@ -127,6 +211,6 @@ kiln_status kl_lower_launch(const kl_lowering *lowering, kl_expr_launch *launch)
                                      source ? lowering->tree->names[source - 1]
                                             : "the source of take");
     }
-    kl_arena_free(&steps.arena);
+    kl_arena_free(&steps->arena);
     return status;
 }

@@ -65,10 +65,13 @@ static kiln_status protect_inputs(const kl_evaluation *run, const kl_expr_launch
         if (!kl_input_has_memory(input) || !run->tree->nodes[input->node].argument ||
             !value->array.view.data)
             continue;
-        kl_view view;
-        kl_input_view(run, launch, input, &view);
-        /* A launch can make its own copy only of a view that starts where the argument does. */
-        uint64_t own = view.data == value->array.view.data ? 0 : results_of(launch);
+        /* A launch can make its own copy only of a view that starts where the argument does, and
+         * that shows all which it reads. */
+        kl_view view = value->array.view;
+        bool is_stepped = input->role == KL_INPUT_STEPPED;
+        if (!is_stepped)
+            kl_input_view(run, launch, input, &view);
+        uint64_t own = view.data == value->array.view.data && !is_stepped ? 0 : results_of(launch);
         if (first_overlap(run, &view, stored | own) >= 0)
             KL_TRY(read_from_copy(run, value));
     }

@@ -8,7 +8,7 @@
 static kiln_status check_result(const kl_evaluation *run, const kl_output *output) {
     const kiln_arg *out = &run->request->args[run->tree->name_count + output->result];
     const char *name = run->tree->result_names[output->result];
-    const kl_shape *shape = kl_value_shape(&run->values[output->node]);
+    const kl_shape *shape = kl_value_shape(&run->values[run->tree->results[output->result]]);
     kl_view view;
     view.dtype = out->dtype;
     bool fits = true;
@@ -39,30 +39,51 @@ static kiln_status check_result(const kl_evaluation *run, const kl_output *outpu
 }
 
 /* Describes an output, in C order, as an array whose memory each call will make. */
-static kiln_arg lay_out(const kl_evaluation *run, const kl_output *output, kiln_array *array) {
-    kl_shape shape = *kl_value_shape(&run->values[output->node]);
-    *array = (kiln_array){.view = {.dtype = output->dtype, .shape = shape},
-                          .queue = run->request->queue};
-    kl_shape_c_strides(&shape, array->view.strides);
-    return kiln_arg_array_(array);
+static void lay_out(const kl_evaluation *run, int node, kiln_dtype dtype, kl_view *view) {
+    *view = (kl_view){.dtype = dtype, .shape = *kl_value_shape(&run->values[node])};
+    kl_shape_c_strides(&view->shape, view->strides);
 }
 
-/* KILN_NEW is not left to the launch, since a flat scan's would have the shape of its operand. */
-static kiln_status make_output(const kl_evaluation *run, const kl_output *output, kiln_array *room,
-                               kiln_arg *arg, kl_origin *origin) {
+static kiln_status find_memory(const kl_evaluation *run, const kl_output *output, kl_view *view,
+                               int *binding) {
     if (output->result == KL_TEMPORARY) {
         kl_operand_value *value = &run->values[output->node];
-        *arg = lay_out(run, output, &value->array);
-        KL_TRY(kl_builder_add_temporary(run->builder, &value->array.view, &value->binding));
-        *origin = (kl_origin){.binding = value->binding};
+        lay_out(run, output->node, output->dtype, view);
+        KL_TRY(kl_builder_add_temporary(run->builder, view, binding));
+        value->array.view = *view;
+        value->binding = *binding;
         return KILN_OK;
     }
-    *origin = (kl_origin){.binding = run->tree->name_count + output->result};
-    *arg = run->request->args[origin->binding];
+    const kiln_arg *arg = &run->request->args[*binding];
     if (arg->kind != KILN_ARG_NEW)
-        return KILN_OK;
-    *arg = lay_out(run, output, room);
-    return kl_builder_add_result(run->builder, origin->binding, &room->view, false);
+        return kl_argument_view(run->request, arg, run->tree->result_names[output->result], true,
+                                view);
+    lay_out(run, run->tree->results[output->result], output->dtype, view);
+    return kl_builder_add_result(run->builder, *binding, view, false);
+}
+
+/* The launch sees an output in the shape of its own elements or rows. */
+static kiln_status make_output(const kl_evaluation *run, const kl_expr_launch *launch,
+                               const kl_output *output, kiln_array *room, kiln_arg *arg,
+                               kl_origin *origin) {
+    *origin = (kl_origin){.binding = run->tree->name_count + output->result};
+    if (output->result != KL_TEMPORARY) {
+        *arg = run->request->args[origin->binding];
+        /* A span or a host value takes any shape of its size. */
+        if (arg->kind != KILN_ARG_ARRAY && arg->kind != KILN_ARG_NEW)
+            return KILN_OK;
+    }
+    *room = (kiln_array){.queue = run->request->queue};
+    *arg = kiln_arg_array_(room);
+    kl_view *view = &room->view;
+    KL_TRY(find_memory(run, output, view, &origin->binding));
+    if (!kl_shape_equal(&view->shape, kl_value_shape(&run->values[output->node]))) {
+        view->shape = *kl_value_shape(&run->values[output->node]);
+        kl_shape_c_strides(&view->shape, view->strides);
+    }
+    if (output->for_rows && kl_node_reduces(run->tree, run->values, launch->node))
+        kl_view_move_long_axes(view, kl_launch_row_shape(run->tree, run->values, launch));
+    return KILN_OK;
 }
 
 static kiln_status plan_launch(const kl_evaluation *run, const kl_expr_launch *launch) {
@@ -74,7 +95,7 @@ static kiln_status plan_launch(const kl_evaluation *run, const kl_expr_launch *l
         KL_TRY(
             kl_input_argument(run, launch, count, &elements[count], &args[count], &origins[count]));
     for (int k = 0; k < launch->output_count; k++, count++)
-        KL_TRY(make_output(run, &launch->outputs[k], &run->views[count], &args[count],
+        KL_TRY(make_output(run, launch, &launch->outputs[k], &run->views[count], &args[count],
                            &origins[count]));
 
     const kl_node *node = &run->tree->nodes[launch->node];
@@ -84,10 +105,10 @@ static kiln_status plan_launch(const kl_evaluation *run, const kl_expr_launch *l
                       .ndim = shape.ndim,
                       .shape = shape.lengths,
                       .flags = run->request->call->flags};
-    if (launch->folds && node->keepdims)
+    bool reduces = launch->folds && kl_node_reduces(run->tree, run->values, launch->node);
+    if (reduces)
         call.flags |= KILN_CALL_KEEPDIMS;
-    if (launch->folds && shape.ndim &&
-        (node->function->form == KL_FORM_PRODUCT || node->axis_count >= 0))
+    if (launch->folds && shape.ndim && (reduces || node->axis_count >= 0))
         call.axes = axes;
     for (uint32_t left = call.axes ? run->values[launch->node].axes : 0; left; left &= left - 1)
         axes[call.axis_count++] = __builtin_ctz(left);
@@ -100,6 +121,17 @@ static kiln_status plan_launch(const kl_evaluation *run, const kl_expr_launch *l
     return kl_program_kernel_plan(launch->kernel, &request, origins, run->builder);
 }
 
+static uint64_t dense_results(const kl_evaluation *run) {
+    uint64_t dense = 0;
+    for (int result = 0; result < run->tree->result_count; result++) {
+        const kiln_arg *arg = &run->request->args[run->tree->name_count + result];
+        bool is_strided = arg->kind == KILN_ARG_ARRAY && arg->as.array &&
+                          !kl_view_is_contiguous(&arg->as.array->view);
+        dense |= (uint64_t)!is_strided << result;
+    }
+    return dense;
+}
+
 kiln_status kl_expression_plan(const kl_invocation *invocation, kl_builder *builder) {
     const kl_expression *expression = (const kl_expression *)invocation->kernel;
     kl_expression_frame *frame = invocation->context;
@@ -107,7 +139,7 @@ kiln_status kl_expression_plan(const kl_invocation *invocation, kl_builder *buil
                          builder};
     const kl_expr_launch *launches;
     KL_TRY(kl_expression_find_values(run.tree, run.request, run.values));
-    KL_TRY(kl_expression_launches(expression, run.values, &launches));
+    KL_TRY(kl_expression_launches(expression, run.values, dense_results(&run), &launches));
     for (const kl_expr_launch *launch = launches; launch; launch = launch->next)
         for (int k = 0; k < launch->output_count; k++)
             if (launch->outputs[k].result != KL_TEMPORARY)

@@ -270,3 +270,9 @@ kl_shape kl_fold_shape(const kl_tree *tree, const kl_operand_value *values, int 
         append(&shape, second->lengths + 1, second->ndim - 1);
     return shape;
 }
+
+int kl_fold_trailing(const kl_tree *tree, const kl_operand_value *values, int place) {
+    const kl_node *node = &tree->nodes[place];
+    bool multiplies_matrices = kl_node_is(node, KL_OP_DOT) || kl_node_is(node, KL_OP_MATMUL);
+    return multiplies_matrices ? kl_value_shape(&values[node->operands[1]])->ndim - 1 : 0;
+}

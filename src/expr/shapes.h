@@ -45,5 +45,7 @@ int64_t kl_shift_along(const kl_tree *tree, const kl_operand_value *values, int 
 
 /* The shape over which the reduction or scan at `place` runs. */
 kl_shape kl_fold_shape(const kl_tree *tree, const kl_operand_value *values, int place);
+/* The axes of length 1 that its first operand gains there, as a matrix does before another. */
+int kl_fold_trailing(const kl_tree *tree, const kl_operand_value *values, int place);
 
 #endif

@@ -105,17 +105,18 @@ void kl_steps_visit(kl_steps *steps) {
         refuse_operations(steps);
 }
 
-int kl_steps_link(kl_steps *steps, int node, int parent) {
+int kl_steps_link(kl_steps *steps, kl_link_kind kind, int node, int parent) {
     kl_expr_launch *launch = steps->launch;
     for (int k = 0; k < launch->link_count; k++)
-        if (launch->links[k].node == node && launch->links[k].parent == parent)
+        if (launch->links[k].kind == kind && launch->links[k].node == node &&
+            launch->links[k].parent == parent)
             return k + 1;
     if (launch->link_count == KL_MAX_LINKS) {
         fail(steps, "one launch would take more than the limit of %d views; split the expression",
              KL_MAX_LINKS);
         return 0;
     }
-    launch->links[launch->link_count++] = (kl_link){node, parent};
+    launch->links[launch->link_count++] = (kl_link){kind, node, parent};
     return launch->link_count;
 }
 
@@ -126,7 +127,7 @@ static kl_scope *add_step(kl_steps *steps, kiln_dtype dtype, kl_variable *term) 
     if (steps->status != KILN_OK)
         return NULL;
     term->name = or_blank(kl_arena_printf(&steps->arena, "v%d", ++steps->count));
-    kl_scope *step = kl_scope_add(steps->scope, "steps");
+    kl_scope *step = kl_scope_add(steps->body, "steps");
     kl_scope_set(step, "type", "%s", code_type(dtype));
     kl_scope_set(step, "name", "%s", term->name);
     return step;
@@ -138,7 +139,8 @@ static const char *name_input(kl_steps *steps, const kl_input *input) {
         [KL_INPUT_ELEMENTS] = "result", [KL_INPUT_GATHERED] = "result",
         [KL_INPUT_NUMBER] = "number",   [KL_INPUT_LENGTH] = "length",
         [KL_INPUT_GUARD] = "take",      [KL_INPUT_SHIFT] = "shift",
-        [KL_INPUT_WALK] = "walk",       [KL_INPUT_START] = "start"};
+        [KL_INPUT_WALK] = "walk",       [KL_INPUT_START] = "start",
+        [KL_INPUT_STEPPED] = "result",  [KL_INPUT_STRIDE] = "stride"};
     const kl_tree *tree = steps->lowering->tree;
     int argument = input->role <= KL_INPUT_NUMBER ? tree->nodes[input->node].argument : 0;
     return or_blank(kl_arena_printf(&steps->arena, "in%d_%.32s", steps->launch->input_count,
@@ -151,7 +153,7 @@ kl_variable kl_steps_input(kl_steps *steps, kl_input input) {
     for (int k = 0; k < launch->input_count; k++)
         if (memcmp(&launch->inputs[k], &input, sizeof input) == 0)
             return (kl_variable){steps->input_names[k], dtype};
-    if (launch->input_count + launch->output_count == KILN_MAX_ARGS) {
+    if (launch->input_count + launch->output_count >= KILN_MAX_ARGS) {
         fail(steps,
              "one launch would take more than the limit of %d arguments; split the expression",
              KILN_MAX_ARGS);
@@ -161,7 +163,8 @@ kl_variable kl_steps_input(kl_steps *steps, kl_input input) {
     steps->input_names[launch->input_count] = name;
     launch->inputs[launch->input_count++] = input;
 
-    kl_scope *item = kl_scope_add(steps->scope, "inputs");
+    kl_scope *item = kl_scope_add(steps->scope, "signature");
+    kl_scope_flag(item, "is_stepped", input.role == KL_INPUT_STEPPED);
     kl_scope_set(item, "type", "%s", kl_dtype_spelling(dtype));
     kl_scope_set(item, "name", "%s", name);
     kl_scope_flag(item, "is_raw",
@@ -224,14 +227,25 @@ kl_variable kl_steps_call(kl_steps *steps, const char *flag, const char *callee,
                             result);
 }
 
-/* A step that body.cuh knows by the key `kind`, which names `subject`. */
-static kl_variable add_form(kl_steps *steps, kiln_dtype dtype, const char *kind,
-                            kl_variable subject, kl_variable operand) {
-    kl_variable term;
-    kl_scope *step = add_step(steps, dtype, &term);
+kl_scope *kl_steps_add(kl_steps *steps, const char *kind, kl_variable subject, kl_variable operand,
+                       kl_variable *made) {
+    kl_scope *step = add_step(steps, made->dtype, made);
     kl_scope_set(step, kind, "%s", subject.name);
     kl_scope_set(step, "operand", "%s", operand.name);
-    return term;
+    return step;
+}
+
+static kl_variable add_form(kl_steps *steps, kiln_dtype dtype, const char *kind,
+                            kl_variable subject, kl_variable operand) {
+    kl_variable made = {.dtype = dtype};
+    kl_steps_add(steps, kind, subject, operand, &made);
+    return made;
+}
+
+void kl_steps_store(kl_steps *steps, kl_variable target, kl_variable value) {
+    /* An output of 16 bits rounds on its way to memory, where that costs less. */
+    bool rounds = value.name == steps->rounded.name && target.dtype == steps->rounded.dtype;
+    add_form(steps, value.dtype, "stored", target, rounds ? steps->unrounded : value);
 }
 
 kl_variable kl_steps_subscript(kl_steps *steps, kl_variable array, kl_variable index) {
@@ -274,5 +288,11 @@ kl_variable kl_steps_convert(kl_steps *steps, kl_variable term, kiln_dtype dtype
     bool saturates = kl_dtype_kind(from) == KL_KIND_FLOAT && kl_dtype_is_integer(dtype);
     kl_scope_flag(function, saturates ? "saturate" : "convert", true);
     kl_scope_set(function, "Stored", "%s", kl_dtype_spelling(dtype));
-    return add_call(steps, name, dtype, 1, &term);
+    kl_scope_flag(function, "to_bfloat16", from == KILN_FLOAT32 && dtype == KILN_BFLOAT16);
+    kl_variable converted = add_call(steps, name, dtype, 1, &term);
+    if (from == KILN_FLOAT32 && kl_dtype_is_half(dtype)) {
+        steps->rounded = converted;
+        steps->unrounded = term;
+    }
+    return converted;
 }

@@ -5,12 +5,6 @@
 
 #include "expr/shapes.h"
 
-static inline bool kl_node_is_strided_view(const kl_tree *tree, const kl_operand_value *values,
-                                           int place) {
-    (void)tree;
-    return values[place].is_view;
-}
-
 /* For each axis of a strided view's operand, the axis of its result that runs over that one whole
  * and in order, or -1. A slice counts only if it has no bounds and no step. The answer follows from
  * a lowering's traits. */

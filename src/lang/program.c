@@ -262,6 +262,7 @@ kiln_status kl_program_parse(const kl_program_text *text, const kiln_kernel_opti
     const pattern *kind = &patterns[text->pattern];
     program->phrase = kind->phrase;
     program->rounds = text->rounds;
+    program->is_generated = text->is_generated;
     for (; program->stage_count < KL_STAGE_COUNT && kind->stages[program->stage_count].name;
          program->stage_count++)
         program->stages[program->stage_count] = kind->stages[program->stage_count];

@@ -163,9 +163,10 @@ typedef struct kl_program {
     /* Where kiln's own names are used, other than the `i` of an element's x[i], and not hidden by
      * an argument or a file-scope name. The scan may err towards saying that one is. */
     kl_parts uses_i, uses_j, uses_n;
-    kl_parts uses_axes;    /* coord() or shape() */
-    int least_ndim;        /* that the literal arguments of coord() and shape() need */
-    bool may_have_effect;  /* it uses an output, prints, or could write memory in some other way */
+    kl_parts uses_axes;   /* coord() or shape() */
+    int least_ndim;       /* that the literal arguments of coord() and shape() need */
+    bool may_have_effect; /* it uses an output, prints, or could write memory in some other way */
+    bool is_generated;
     bool operator_is_pure; /* `reduce` or `scan` may be tried on any numbers */
 } kl_program;
 
@@ -205,6 +206,8 @@ typedef struct kl_program_text {
     kl_pattern pattern;
     const char *signature, *operation, *type, *map, *combine, *neutral;
     kl_rounds rounds;
+    bool is_generated; /* by kiln, which has planned its steps from one element's address to others
+                        */
 } kl_program_text;
 
 /* `options` has been through kl_options_read. A failure leaves nothing to free. */

@@ -202,7 +202,7 @@ static kiln_status find_needs(kl_draft *draft, kl_stage_id id, kl_operand *opera
     draft->variant.checked |= (needs & KL_NEED_CHECKS) != 0;
     if (needs & KL_NEED_SNAPSHOT)
         kl_bound_copy_first(operand->bound);
-    return check_addresses(param, operand);
+    return draft->program->is_generated ? KILN_OK : check_addresses(param, operand);
 }
 
 /* Whether it is proven for every element, in a way that no length of the call can change. */

@@ -1,9 +1,10 @@
 %# Conversions, and the arithmetic and bit operators, with NumPy's results where C has none.
-%if convert
+%if to_bfloat16
+    return kiln_round_bfloat16(a);
+%elif convert
     return ${Stored}(a);
 %elif saturate
-    const ${T} most = ${most}, least = ~most;
-    return a != a ? ${T}(0) : a <= least ? least : a >= most ? most : ${T}(a);
+    return kiln_truncate(a, ${T}(${most}));
 %elif add
     return ${Wrapping}(a) + ${Wrapping}(b);
 %elif subtract

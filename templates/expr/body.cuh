@@ -1,7 +1,4 @@
-%# An elementwise kernel's operation, or the map of a reduction or scan.
-%if fold
-[&] {
-%end
+%# The steps of one pass.
 %for steps
     %if imaginary
     const ${type} ${name}(${literal}, ${imaginary});
@@ -21,22 +18,35 @@
     %elif assigned
     ${assigned} = ${operand};
     }
+    %elif stored
+    ${stored} = ${operand};
+    %elif divisor
+    const float ${name} = ${divisor}.divide(${operand});
+    %elif opens_loop
+    ${opens_loop}::Element ${name}[${operand}];
+    KILN_UNROLL
+    for (int step = 0; step < ${operand}; step++) {
+    %elif stepped
+        %if is_packed
+    const ${type} ${name} = ((const ${Stored} *)__builtin_assume_aligned(&${stepped}[i], 16))[step];
+        %else
+    const ${type} ${name} = ((const ${Stored} *)&${stepped}[i])[step * ${operand}];
+        %end
+    %elif closes_loop
+    ${closes_loop}[step] = ${operand};
+    }
+    const auto ${name} = ${fold}::of_all(${closes_loop});
+    %elif total
+        %if search
+    const ${type} ${name} = ${total}.index;
+        %elif moments
+    const ${type} ${name} = ${std?sqrt}(${total}.squares / (${operand} > ${ddof} ? double(${operand}) - (${ddof}) : 0.0));
+        %else
+    const ${type} ${name} = ${total}${mean? / ${Part}(${operand})};
+        %end
     %elif array
     const ${type} ${name} = ${array}.kiln_unchecked(${operand});
     %else
     const ${type} ${name} = ${function}(${operands});
     %end
-%end
-%for fold
-    %if search
-    return fold_state{${element}, j};
-    %elif moments
-    return fold_start(${element});
-    %else
-    return ${element};
-    %end
-}()
-%end
-%if !fold
-    out = ${element};
 %end

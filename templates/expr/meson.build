@@ -1,3 +1,4 @@
 template_files += files(
-  'arithmetic.cuh', 'body.cuh', 'comparisons.cuh', 'fold.cuh', 'indices.cuh', 'maths.cuh',
-  'outputs.cuh', 'post.cuh', 'preamble.cuh', 'signature.cuh')
+  'arithmetic.cuh', 'body.cuh', 'comparisons.cuh', 'each.cuh', 'fold.cuh', 'indices.cuh', 'map.cuh',
+  'maths.cuh', 'outputs.cuh', 'post.cuh', 'preamble.cuh', 'rounds.cuh', 'signature.cuh')
+subdir('prelude')

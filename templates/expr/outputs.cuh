@@ -1,1 +1,3 @@
-${Out} &out
+%for outputs
+${type} &${name}${!last?,}
+%end

@@ -1,11 +1,7 @@
-%for fold
-    %if search
-out = a.index;
-    %elif moments
-out = ${std?sqrt}(a.squares / (n > ${ddof} ? double(n) - (${ddof}) : 0.0));
-    %elif mean
-out = a / ${Part}(n);
-    %else
-out = a;
+%for rounds
+${reduces?if constexpr (kiln_round == ${round}) }{
+    %for post
+        %include expr/body.cuh
     %end
+}
 %end

@@ -15,6 +15,9 @@ KILN_INLINE ${Result} ${name}(
     %include expr/indices.cuh
 }
 %end
-%for fold
+%for definitions
     %include expr/fold.cuh
+%end
+%if rounds
+    %include expr/rounds.cuh
 %end

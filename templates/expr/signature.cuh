@@ -1,11 +1,7 @@
-%# Each line ends in a comma only where another parameter follows.
-%for inputs
-    %if fold
-${is_raw?raw }const ${type} ${is_raw?*}${name}${!last?,}
+%for signature
+    %if is_output
+${type} &${name}${!last?,}
     %else
-${is_raw?raw }const ${type} ${is_raw?*}${name},
+${is_raw?raw }const ${type} ${is_raw?*}${is_stepped?*}${name}${!last?,}
     %end
-%end
-%if !fold
-${Out} &out
 %end

@@ -1,0 +1,2 @@
+%# provides: KILN_UNROLL
+#define KILN_UNROLL _Pragma("${cuda?unroll}${cpu?GCC unroll 64}")

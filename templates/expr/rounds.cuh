@@ -1,0 +1,52 @@
+%# The folds of each round, side by side. kl_rounds in src/lang/program.h explains these names.
+template <int> struct kiln_mapped;
+template <int> struct kiln_total;
+%for rounds
+template <> struct kiln_mapped<${round}> {
+    %for folds
+    fold${number}::Element of${number};
+    %end
+};
+    %if reduces
+template <> struct kiln_total<${round}> {
+        %for folds
+    fold${number}::Total of${number};
+        %end
+
+    static KILN_INLINE kiln_total none() {
+        return {
+        %for folds
+            fold${number}::none(),
+        %end
+        };
+    }
+    KILN_INLINE kiln_total with(kiln_total other) const {
+        return {
+        %for folds
+            fold${number}::join(of${number}, other.of${number}),
+        %end
+        };
+    }
+};
+template <int K> KILN_INLINE kiln_total<${round}> kiln_fold(const kiln_mapped<${round}> (&mapped)[K]) {
+    kiln_total<${round}> total;
+        %for folds
+    fold${number}::Element of${number}[K];
+    KILN_UNROLL
+    for (int k = 0; k < K; k++)
+        of${number}[k] = mapped[k].of${number};
+    total.of${number} = fold${number}::of_all(of${number});
+        %end
+    return total;
+}
+    %else
+        %for folds
+using scanned = fold${number};
+        %end
+    %end
+%end
+struct alignas(${row_alignment}) kiln_row {
+%for fields
+    ${type} ${name};
+%end
+};
