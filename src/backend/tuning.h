@@ -21,9 +21,11 @@ typedef struct kl_resident_tuning {
     int team_bytes;      /* that such a part moves at once */
     int bytes_in_flight; /* that its lanes take several rows to reach */
     int most_team_rows;
-    int cluster_threads;   /* in a block, past which more blocks share the row */
-    int prefetch_bytes;    /* how far rows are read ahead, for each processor */
-    int processor_threads; /* that the registers should leave room for */
+    int cluster_threads;    /* in a block, past which more blocks share the row */
+    int prefetch_bytes;     /* how far rows are read ahead, for each processor */
+    int processor_threads;  /* that the registers should leave room for */
+    int costly_total_bytes; /* from which a single pass is held too, to fold more elements at once
+                             */
 } kl_resident_tuning;
 
 typedef struct kl_tuning {

@@ -267,6 +267,14 @@ static kl_variable compute(const fusion *at, int place) {
                          function->arity, terms);
 }
 
+/* Whether the term has just been rounded to a bfloat16, for the launch's own element. */
+static bool is_worth_a_memo(const fusion *at, const term *computed) {
+    const kl_steps *steps = at->steps;
+    return steps->revisits && !steps->rounds_done && at->place.frame == KL_IN_ELEMENTS &&
+           !at->place.in_loop && computed->variable.dtype == KILN_BFLOAT16 &&
+           computed->variable.name == steps->rounded.name;
+}
+
 /* Gives the term to work on next: a new one for `node`, or `user` if none is needed. */
 static term *visit(fusion *at, int node, term *user) {
     if (at->values[node].number.kind || find_term(at, node))
@@ -300,6 +308,8 @@ kl_variable kl_steps_element(kl_steps *steps, int node, kiln_dtype dtype, kl_pla
             top = visit(&at, own->operands[top->visited++], top);
         } else {
             top->variable = compute(&at, top->node);
+            if (is_worth_a_memo(&at, top))
+                top->variable = kl_steps_recall(steps, top->key, top->variable);
             top = top->user;
         }
     }

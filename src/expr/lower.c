@@ -39,7 +39,10 @@ static void add_field(writer *out, int node, bool is_divisor) {
     kiln_dtype dtype = kl_dtype_in_code(steps->lowering->types[node].result);
     const char *name =
         kl_steps_name(steps, dtype, "%s%d", is_divisor ? "divisor" : "value", node).name;
+    if (is_divisor)
+        kl_scope_flag(steps->scope, "has_divisors", true);
     kl_scope *field = kl_scope_add(steps->scope, "fields");
+    kl_scope_set(field, "round", "%d", steps->rounds_done - 1);
     kl_scope_set(field, "name", "%s", name);
     kl_scope_set(field, "type", "%s", is_divisor ? "kiln_divisor" : kl_dtype_spelling(dtype));
     kl_struct_add(&out->row, is_divisor ? (kl_struct_layout){4 * sizeof(float), sizeof(float)}
@@ -109,6 +112,7 @@ static void count_passes(writer *out) {
 static void write_passes(writer *out) {
     kl_steps *steps = &out->steps;
     count_passes(out);
+    steps->revisits = out->rounds.count + out->has_each > 1;
     for (int round = 0; round < out->rounds.count; round++) {
         out->round_scopes[round] = kl_scope_add(steps->scope, "rounds");
         kl_scope_set(out->round_scopes[round], "round", "%d", round);
@@ -185,7 +189,8 @@ static const char optional_keys[] =
     "frexp_exponent functions greater greater_equal guard hypot imag imaginary invert is_binary "
     "is_bool is_complex is_float is_output is_raw is_signed is_stepped is_whole is_within "
     "isfinite isinf isnan ldexp left_shift less less_equal literal log10 log1p log2 logaddexp "
-    "logical_and logical_not logical_or logical_xor map maximum mean minimum modf modf_whole "
+    "logical_and logical_not logical_or logical_xor map maximum mean memo memos minimum modf "
+    "modf_whole "
     "moments multiply negative next_bfloat16 next_half not_equal opens_loop order_number "
     "order_unsigned outputs parameters positive post power radians real reciprocal reflect "
     "remainder right_shift rint round round_coarser round_finer rounds saturate scalar_power "
@@ -201,6 +206,7 @@ kiln_status kl_lower_launch(const kl_lowering *lowering, int group, kl_expr_laun
     kl_scope_allow(steps->scope, optional_keys);
     kl_scope_flag(steps->scope, "reduces",
                   launch->folds && kl_node_reduces(lowering->tree, lowering->values, launch->node));
+    kl_scope_flag(steps->scope, "has_divisors", false);
     write_passes(&out);
     declare_outputs(steps);
     kiln_status status = steps->status == KILN_OK ? render(&out) : steps->status;

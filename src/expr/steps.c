@@ -13,8 +13,8 @@ enum {
     MOST_VISITS = 2 * MOST_STEPS /* views and some casts take no step */
 };
 
-struct kl_known_function {
-    struct kl_known_function *next;
+struct kl_known_name {
+    struct kl_known_name *next;
     const char *name;
 };
 
@@ -59,18 +59,24 @@ void kl_steps_describe(kl_scope *scope, kiln_dtype dtype) {
         describe_range(scope, dtype);
 }
 
+/* True the first time that it is asked of a name. */
+static bool is_new(kl_steps *steps, const char *name) {
+    for (const struct kl_known_name *known = steps->known_names; known; known = known->next)
+        if (strcmp(known->name, name) == 0)
+            return false;
+    struct kl_known_name *known = kl_arena_alloc(&steps->arena, sizeof *known);
+    if (!known)
+        return false;
+    *known = (struct kl_known_name){steps->known_names, name};
+    steps->known_names = known;
+    return true;
+}
+
 /* NULL if a function of that name is there already. */
 static kl_scope *add_function(kl_steps *steps, const char *name, kiln_dtype dtype,
                               kiln_dtype result, int count, const kl_variable *operands) {
-    for (const struct kl_known_function *known = steps->functions; known; known = known->next)
-        if (strcmp(known->name, name) == 0)
-            return NULL;
-    struct kl_known_function *known = kl_arena_alloc(&steps->arena, sizeof *known);
-    if (!known)
+    if (!is_new(steps, name))
         return NULL;
-    *known = (struct kl_known_function){steps->functions, name};
-    steps->functions = known;
-
     kl_scope *function = kl_scope_add(steps->scope, "functions");
     kl_steps_describe(function, dtype);
     kl_scope_set(function, "name", "%s", name);
@@ -240,6 +246,16 @@ static kl_variable add_form(kl_steps *steps, kiln_dtype dtype, const char *kind,
     kl_variable made = {.dtype = dtype};
     kl_steps_add(steps, kind, subject, operand, &made);
     return made;
+}
+
+kl_variable kl_steps_recall(kl_steps *steps, int64_t key, kl_variable computed) {
+    kl_variable entry = kl_steps_name(steps, computed.dtype, "term%" PRId64, key);
+    if (is_new(steps, entry.name))
+        kl_scope_set(kl_scope_add(steps->scope, "memos"), "name", "%s", entry.name);
+    kl_variable recalled = add_form(steps, computed.dtype, "memo", entry, computed);
+    if (computed.name == steps->rounded.name)
+        steps->rounded = recalled;
+    return recalled;
 }
 
 void kl_steps_store(kl_steps *steps, kl_variable target, kl_variable value) {

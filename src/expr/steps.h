@@ -26,11 +26,12 @@ typedef struct kl_steps {
     kl_scope *scope;
     kl_scope *body; /* that takes the steps */
     int group;
+    bool revisits;                  /* the launch goes over its elements more than once */
     int rounds_done;                /* in a `post`, with the one that has just ended; elsewhere 0 */
     kl_variable rounded, unrounded; /* the last conversion of a float to 16 bits */
     int count, visits;
     const char *input_names[KILN_MAX_ARGS];
-    struct kl_known_function *functions;
+    struct kl_known_name *known_names;
 } kl_steps;
 
 /* Sets the keys that describe `dtype`, such as T and is_signed. */
@@ -55,6 +56,8 @@ kl_variable kl_steps_convert(kl_steps *steps, kl_variable term, kiln_dtype dtype
 /* A variable that needs no step, such as a field. */
 #define kl_steps_name(steps, dtype, ...)                                                           \
     kl_variable_of(kl_arena_printf(&(steps)->arena, __VA_ARGS__), dtype)
+/* The value that an earlier pass computed for the term `key` of this element, if it has that. */
+kl_variable kl_steps_recall(kl_steps *steps, int64_t key, kl_variable computed);
 /* Assigns to an output or a field. */
 void kl_steps_store(kl_steps *steps, kl_variable target, kl_variable value);
 /* A step that body.cuh knows by the key `kind`, which names `subject`. */

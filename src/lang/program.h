@@ -138,6 +138,8 @@ enum { KL_MAX_ROUNDS = 8 };
  *   kiln_mapped<R>   what `map` gives in round R
  *   kiln_total<R>    that round's accumulator
  *   kiln_fold        makes a kiln_total<R> of an array of kiln_mapped<R>
+ *   kiln_trial       `trial` in `map` and `each`: whether they may try a shortcut, and if it failed
+ *   kiln_memo        `memo` in those two: what an element that stays in registers need not redo
  *
  * All but `each` see R as kiln_round. Only the last round's `post` stores, and `map` does only if
  * it runs just once. Neither has another effect, so a skeleton may run them where it has no use for

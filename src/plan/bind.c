@@ -129,6 +129,7 @@ kiln_status kl_plan_arguments(kl_draft *draft, const kl_program *program, const 
     draft->request = request;
     memset(&draft->variant, 0, kl_variant_size(program));
     memset(draft->scratch_bytes, 0, sizeof draft->scratch_bytes);
+    draft->accumulator_size = 0;
     draft->variant.pass = (uint8_t)pass;
     draft->variant.keeps_rows = kl_program_pass_count(program) > 1;
     draft->variant.segmented = program->parts[KL_PART_SEGMENT].text != NULL;

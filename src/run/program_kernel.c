@@ -77,6 +77,7 @@ static kiln_status generate(const void *context, kl_source *source) {
                                 .item_size = kl_program_keeps_order(draft->program)
                                                  ? (size_t)kl_draft_item_bytes(draft)
                                                  : 0,
+                                .widest_total = (size_t)kl_draft_widest_accumulator(draft),
                                 .spare_bytes = kl_spare_bytes(draft)};
     return kl_generate_kernel(&generation, source);
 }

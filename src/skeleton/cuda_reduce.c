@@ -158,7 +158,7 @@ static const kl_skeleton reduce_columns = {"kernels/cuda/reduce_columns.cu", kl_
 const kl_skeleton *kl_choose_cuda_reduction(kl_draft *draft) {
     const kl_tuning *tuning = kl_tuning_of(draft);
     int64_t results = draft->stages[KL_STAGE_POST].count;
-    const kl_skeleton *resident = draft->variant.keeps_rows ? kl_choose_cuda_resident(draft) : NULL;
+    const kl_skeleton *resident = kl_choose_cuda_resident(draft);
     if (resident)
         return resident;
     if (kl_draft_has_columns(draft))

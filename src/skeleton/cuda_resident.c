@@ -6,7 +6,7 @@
 
 enum { FIRST_CLUSTER_ARCHITECTURE = 90, MOST_CLUSTER_BLOCKS = 8, MOST_BLOCK_THREADS = 1024 };
 
-KL_GEOMETRY(resident_geometry, int64_t rows, length, head, ahead;);
+KL_GEOMETRY(resident_geometry, int64_t rows, length, head, share, ahead;);
 
 static const kl_resident_tuning *tuning_of(const kl_draft *draft) {
     return &kl_tuning_of(draft)->resident;
@@ -30,9 +30,12 @@ static void choose_packs(kl_draft *draft) {
         kl_choose_lanes(draft, lanes, draft->length, false);
 }
 
-/* The packs that fill `bytes` of a thread's registers. A narrow element is held as a word. */
+/* The packs that fill `bytes` of a thread's registers. From one pass to the next, a narrow element
+ * is held as a word. */
 static int64_t packs_in(const kl_draft *draft, int64_t bytes) {
-    int64_t element = kl_max(kl_packs_streamed_bytes(&draft->stages[KL_STAGE_MAP]), sizeof(float));
+    int64_t element = kl_packs_streamed_bytes(&draft->stages[KL_STAGE_MAP]);
+    if (draft->variant.keeps_rows)
+        element = kl_max(element, sizeof(float));
     return kl_clamp(bytes / (element * draft->variant.lanes), 1, tuning_of(draft)->most_unroll);
 }
 
@@ -85,7 +88,10 @@ static kiln_status lay_out(kl_draft *draft) {
         .rows = rows,
         .length = draft->length,
         .head = kl_packs_head(map, variant->lanes),
-        .ahead = kl_divide_up(ahead_bytes, draft->length * kl_packs_streamed_bytes(map))};
+        .share = variant->team
+                     ? draft->length * (variant->threads / variant->team) * variant->team_rows
+                     : draft->length / kl_max(variant->cluster, 1),
+        .ahead = ahead_bytes ? ahead_bytes / kl_packs_streamed_bytes(map) : rows * draft->length};
     kl_arguments_begin(draft, &geometry, sizeof geometry);
     if (variant->team)
         return kl_set_launch(
@@ -95,11 +101,20 @@ static kiln_status lay_out(kl_draft *draft) {
 }
 
 static const kl_skeleton resident_rows = {"kernels/cuda/resident_rows.cu", resident_geometry_fields,
-                                          lay_out, .fuses_passes = true, .prefetches = true};
+                                          lay_out, .fuses_passes = true};
+
+/* A single pass gains where totals are costly to join, and the rows alone fill the device. */
+static bool is_worth_holding(const kl_draft *draft) {
+    const kl_resident_tuning *tuning = tuning_of(draft);
+    return draft->variant.keeps_rows ||
+           (draft->program->rounds.count &&
+            (int64_t)draft->accumulator_size >= tuning->costly_total_bytes && !draft->all_pairs &&
+            draft->stages[KL_STAGE_POST].count >= kl_tuning_of(draft)->typical_processors);
+}
 
 const kl_skeleton *kl_choose_cuda_resident(kl_draft *draft) {
     const kl_resident_tuning *tuning = tuning_of(draft);
-    if (!kl_draft_may_fuse_passes(draft) ||
+    if (!is_worth_holding(draft) || !kl_draft_may_fuse_passes(draft) ||
         kl_draft_widest_accumulator(draft) > tuning->accumulator_bytes)
         return NULL;
     choose_packs(draft);

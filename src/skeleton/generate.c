@@ -137,7 +137,8 @@ static void describe_moves(const writer *out, kl_scope *scope, kl_stage_id stage
     bool is_early = loads & ~late || (loads && streams);
     kl_scope_flag(scope, "loaded", is_early && class->transfer != KL_TRANSFER_TRANSPOSED);
     kl_scope_flag(scope, "loaded_late", loads & late && (!is_early || stores & ~late));
-    kl_scope_flag(scope, "prefetched", loads && (late ? streams : !param->output));
+    kl_scope_flag(scope, "prefetched", loads && !param->output);
+    kl_scope_flag(scope, "streams", loads && streams);
     kl_scope_flag(scope, "stores", stores & ~late);
     kl_scope_flag(scope, "stores_late", stores & late);
 }
@@ -461,6 +462,10 @@ static void describe_passes(kl_scope *top, const kl_program *program, const kl_v
         kl_scope_set(item, "number", "%d", round);
         kl_scope_set(item, "size", "%zu", program->rounds.total_bytes[round]);
     }
+    bool speculates = program->rounds.count;
+    for (int p = 0; p < program->param_count; p++)
+        speculates &= variant->params[p].stages[KL_STAGE_MAP].use <= KL_USE_REGISTER;
+    kl_scope_flag(top, "speculates", speculates);
     kl_scope_flag(top, "has_each", program->parts[KL_PART_EACH].text);
     kl_scope_flag(top, "is_each_pass", variant->pass == count);
     kl_scope_flag(top, "fuses_passes", variant->skeleton->fuses_passes);
@@ -510,6 +515,7 @@ kiln_status kl_generate_kernel(const void *context, kl_source *source) {
     kl_scope_set(top, "geometry", "%s", variant->skeleton->geometry);
     kl_scope_flag(top, "prefetches_early", variant->skeleton->prefetches_early);
     kl_scope_flag(top, "prefetches", variant->skeleton->prefetches);
+    kl_scope_set(top, "widest_total", "%zu", generation->widest_total);
     describe_passes(top, program, variant);
     if (program->rounds.count)
         kl_scope_set(top, "accumulator", "kiln_total<%d>", variant->pass % program->rounds.count);

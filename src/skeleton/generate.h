@@ -12,7 +12,7 @@ typedef struct kl_generation {
     const kiln_dtype *generics; /* by letter; 0 for one that is not in use */
     const kl_variant *variant;
     const kl_tuning *tuning;
-    size_t arguments_size, item_size, spare_bytes;
+    size_t arguments_size, item_size, widest_total, spare_bytes;
 } kl_generation;
 
 /* Both are kl_recipe functions of a kl_generation. */

@@ -20,8 +20,10 @@
     }
     %elif stored
     ${stored} = ${operand};
+    %elif memo
+    const float ${name} = memo.${memo}.or_else(${operand});
     %elif divisor
-    const float ${name} = ${divisor}.divide(${operand});
+    const float ${name} = ${divisor}.divide(${operand}, trial);
     %elif opens_loop
     ${opens_loop}::Element ${name}[${operand}];
     KILN_UNROLL

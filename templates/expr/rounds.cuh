@@ -45,8 +45,31 @@ using scanned = fold${number};
         %end
     %end
 %end
+// The compiler keeps what two passes both compute, unless that takes assembly, as a bfloat16 does.
+struct kiln_memo {
+    struct Entry {
+        float value;
+        bool is_known;
+        KILN_INLINE float or_else(float computed) { return *this = {is_known ? value : computed, true}, value; }
+    };
+%for memos
+    Entry ${name};
+%end
+};
+struct kiln_trial {
+    bool is_allowed, failed;
+};
 struct alignas(${row_alignment}) kiln_row {
+    static constexpr bool HAS_SHORTCUTS = ${has_divisors};
 %for fields
     ${type} ${name};
 %end
+
+    // Takes only what round R has added. The compiler must see that the rest has not changed.
+    template <int R> KILN_INLINE void learn(const kiln_row &other) {
+%for fields
+        if (R == ${round})
+            ${name} = other.${name};
+%end
+    }
 };

@@ -4,7 +4,7 @@ template_files += files(
   'user_code.cu', 'views.cuh',
   'cpu/cached_rows.cu', 'cpu/entry.cu', 'cpu/fold_row.cuh', 'cpu/lines.cuh', 'cpu/map.cu', 'cpu/reduce_columns.cu',
   'cpu/reduce_rows.cu', 'cpu/scan_columns.cu', 'cpu/scan_rows.cu', 'cpu/walk.cuh',
-  'cuda/entry.cu', 'cuda/fold.cuh', 'cuda/look_back.cuh', 'cuda/map.cu', 'cuda/map_tiles.cu', 'cuda/map_workers.cu',
+  'cuda/cluster.cuh', 'cuda/entry.cu', 'cuda/fold.cuh', 'cuda/look_back.cuh', 'cuda/map.cu', 'cuda/map_tiles.cu', 'cuda/map_workers.cu',
   'cuda/reduce_columns.cu', 'cuda/reduce_pairs.cu', 'cuda/reduce_rows.cu', 'cuda/reduce_short_rows.cu',
   'cuda/resident_rows.cu', 'cuda/scan_columns.cu', 'cuda/scan_tiles.cu',
   'cuda/split.cuh', 'cuda/strips.cuh', 'cuda/team.cuh', 'cuda/warp.cuh')

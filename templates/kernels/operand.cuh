@@ -47,7 +47,7 @@ template <class T, class Value, Transfer TRANSFER, Step STEP, int NDIM> struct O
     // register for each element.
     template <int SIZE, class P> KILN_INLINE void load(const P &place, Words<SIZE> &words) const {
         if constexpr (SIZE < LANES * sizeof(T))
-            words = bit_cast<Words<SIZE>>(element(place, 0));
+            words = alignof(T) == SIZE ? *(const Words<SIZE> *)&element(place, 0) : bit_cast<Words<SIZE>>(element(place, 0));
     %if has_shifted
         else if constexpr (TRANSFER == Transfer::shifted)
             words = load_shifted<SIZE>(&element(place, 0));

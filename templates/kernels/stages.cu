@@ -84,6 +84,10 @@ template <int V> struct ${Stage} {
         %if has_checks
     Checker checker;
         %end
+        %if rounds
+    kiln_trial trial = {};
+    kiln_memo memo[V] = {};
+        %end
         %for operands
             %if as_words
     Words<V * sizeof(${stored})> ${name}_;
@@ -181,6 +185,18 @@ template <int V> struct ${Stage} {
         %if is_map
             %if fuses_passes
 
+                %if cuda
+    // Has the L2 cache fetch the arrays that stream, for `count` positions. It needs sm_90.
+    static KILN_INLINE void prefetch_run(const Arguments &args, index position, unsigned count) {
+                    %for operands
+                        %if streams
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;"
+                     : : "l"(index(args.${field}.data + position) & -16), "r"(count * unsigned(sizeof(${stored})) & -16));
+                        %end
+                    %end
+    }
+
+                %end
     // What `each` loads and stores besides.
     KILN_INLINE void load_late(const Arguments &args) {
                 %for operands
@@ -234,7 +250,7 @@ template <int V> struct ${Stage} {
             %end
         return ${is_lambda?user}${!is_lambda?kiln_${function}}${by_round?<R>}(
             %include kernels/arguments.cu
-            ${is_post?a, }${with_before?before, }${by_round?row, }${is_each?row, }${i});
+            ${is_post?a, }${with_before?before, }${by_round?row, }${is_each?row, }${rounds?${is_map?trial, memo[v], }}${i});
     }
         %end
         %include kernels/passes.cuh

@@ -1,19 +1,16 @@
 %# provides: half __half float16
 %# headers: cupy/carray.cuh
 %# needs: half_class
+%if cuda
+// From libdevice. The compiler sees when two of these are the same, as it would not for assembly.
+extern "C" __device__ unsigned short __nv_float2half_rn(float);
+extern "C" __device__ float __nv_half2float(unsigned short);
+%end
 namespace kiln {
 struct Half {
 %if cuda
-    static KILN_INLINE unsigned short narrow(float x) {
-        unsigned short h;
-        asm("cvt.rn.f16.f32 %0, %1;" : "=h"(h) : "f"(x));
-        return h;
-    }
-    static KILN_INLINE float widen(unsigned short h) {
-        float x;
-        asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(h));
-        return x;
-    }
+    static KILN_INLINE unsigned short narrow(float x) { return __nv_float2half_rn(x); }
+    static KILN_INLINE float widen(unsigned short h) { return __nv_half2float(h); }
 %else
     // Both are free of branches, so that loops vectorise.
     static KILN_INLINE unsigned short narrow(float x) {

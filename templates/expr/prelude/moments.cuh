@@ -7,23 +7,27 @@ template <class T, class Count> struct kiln_moments {
     double squares;
     Count count;
 
-    static KILN_INLINE double dot(double a, double b) { return a * b; }
-    template <class Z> static KILN_INLINE double dot(Z a, Z b) { return a.x * b.x + a.y * b.y; }
+    // The real part of a * conj(b), plus c.
+    static KILN_INLINE double dot(double a, double b, double c) { return ${cuda?fma(a, b, c)}${cpu?a * b + c}; }
+    template <class Z> static KILN_INLINE double dot(Z a, Z b, double c) { return dot(a.x, b.x, dot(a.y, b.y, c)); }
+
+    template <class Number> static KILN_INLINE Number ratio(Number a, Number b) { return a / b; }
+%if cuda
+    static KILN_INLINE float ratio(float a, float b) {
+        asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(b));
+        return a * b;
+    }
+%end
 
     static KILN_INLINE kiln_moments none() { return {0, 0, 0}; }
     // An infinity makes the variance NaN even when it is alone.
-    static KILN_INLINE kiln_moments of(T x) { return {x, dot(x - x, x - x), 1}; }
+    static KILN_INLINE kiln_moments of(T x) { return {x, dot(x - x, x - x, 0), 1}; }
 
     // The pairwise update of Chan, Golub and LeVeque.
     KILN_INLINE kiln_moments with(kiln_moments other) const {
-        const Count both = count + other.count;
-%if cuda
-        const Count share = sizeof both == 4 ? __fdividef(other.count, both) : other.count / both;
-%else
-        const Count share = other.count / (both > 0 ? both : 1);
-%end
+        const Count both = count + other.count, share = ratio(other.count, both > 0 ? both : 1);
         const T gap = other.centre - centre, move = gap * double(count > 0 ? share : 1);
-        return {centre + move, squares + other.squares + dot(move, gap * double(count)), both};
+        return {centre + move, dot(move, gap * double(count), squares + other.squares), both};
     }
 
     template <class X, int K> static KILN_INLINE kiln_moments of_all(const X (&x)[K]) {

@@ -21,13 +21,12 @@ struct kiln_divisor {
         return made;
     }
 
-    static KILN_OUTLINE float divide_slowly(float a, float b) { return a / b; }
-
-    // An overflow ends in NaN, and so fails the test too.
-    KILN_INLINE float divide(float a) const {
+    // An overflow ends in NaN, and so fails the trial too.
+    template <class Trial> KILN_INLINE float divide(float a, Trial &trial) const {
+        if (!trial.is_allowed)
+            return a / value;
         const float rough = a * reciprocal, quotient = fmaf(-fmaf(value, rough, -a), reciprocal, rough);
-        if (__builtin_expect(!(fabsf(quotient) >= least) & (a != zero), 0))
-            return divide_slowly(a, value);
+        trial.failed |= !(fabsf(quotient) >= least) & (a != zero);
         return quotient;
     }
 };
@@ -36,6 +35,6 @@ struct kiln_divisor {
     float value, unused[3];
 
     static KILN_INLINE kiln_divisor of(float b) { return {b}; }
-    KILN_INLINE float divide(float a) const { return a / value; }
+    template <class Trial> KILN_INLINE float divide(float a, Trial &) const { return a / value; }
 };
 %end

@@ -1,11 +1,15 @@
 %# A reduction that goes over its elements more than once, as a softmax does. A team of threads
 %# loads a row into its registers, and keeps it there through every round and `each`. So memory is
 %# read once, and since all of it is inlined, the compiler also keeps what two passes both compute.
+%#
+%# Code that kiln wrote itself `speculates`, in two ways that keep branches out of it. Where a thread
+%# has no pack, it works on zeros and drops the result. And it may try a shortcut that is nearly
+%# always right; in the rare case that the trial fails, the thread does that work again in full.
 %include kernels/user_code.cu
 constexpr int THREADS = ${threads}, UNROLL = ${unroll}, ROWS = ${team_rows};
 
 // There are `rows` of `length` elements. Packs start at the positions that are `head` past a
-// multiple of LANES. A team prefetches the row that is `ahead` of its own.
+// multiple of LANES. A block has about `share` positions, and prefetches those `ahead` of them.
 %include kernels/geometry.cuh
 
 %include kernels/stages.cu
@@ -13,94 +17,159 @@ constexpr int THREADS = ${threads}, UNROLL = ${unroll}, ROWS = ${team_rows};
 %include kernels/cuda/fold.cuh
 %include kernels/cuda/team.cuh
 // One thread's share of a row: up to UNROLL packs, and one of the elements around the packs.
-//
-// An expression's `map` has no effects. Where a thread has no element it runs on a stand-in, and its
-// result is dropped: behind a branch, its values could not be kept for the next pass.
 struct Share {
-    static constexpr bool STANDS_IN = ${rounds?true}${!rounds?false};
-    Map<LANES> packs[UNROLL];
-    bool has_pack[UNROLL];
+    Map<1>::At start;
+    int first_column, packs_left; // from its first pack on
+    Map<LANES> packs[UNROLL]${speculates? = {}};
 %if ragged
     Map<1> edge;
     bool has_edge;
 %end
 
-    template <int V> static KILN_INLINE void load_at(const Arguments &args, const Map<1>::At &start, int column, Map<V> &elements) {
+    KILN_INLINE bool has_pack(int u) const { return u * STEP < packs_left; }
+
+    template <int V> KILN_INLINE typename Map<V>::At place_at(const Arguments &args, int column) const {
 %if straight_rows
-        elements.load(args, args.map_space.along<V>(start, column));
+        return args.map_space.along<V>(start, column);
 %else
-        elements.load(args, start.flat + column);
+        return args.map_space.place<V>(start.flat + column);
 %end
     }
 
-    KILN_INLINE void load(const Arguments &args, const Team &team, index row) {
-        const Geometry &geometry = args.geometry;
-        const bool exists = ${!team?true || }row < geometry.rows;
-        const int length = geometry.length;
-        const Map<1>::At start = args.map_space.place<1>(exists ? row * length : 0);
-        const int head = ${ragged?(geometry.head - start.flat) & (LANES - 1)}${!ragged?0};
+    KILN_INLINE Map<LANES>::At place_of_pack(const Arguments &args, int u) const {
+%if straight_rows
+        return args.map_space.along<LANES>(place_at<1>(args, first_column), u * STEP * LANES);
+%else
+        return place_at<LANES>(args, first_column + u * STEP * LANES);
+%end
+    }
+
+    KILN_INLINE void load(const Arguments &args, const Team &team, index row, bool exists) {
+        const int length = args.geometry.length;
+        start = args.map_space.place<1>(row * length);
+        const int head = ${ragged?(args.geometry.head - start.flat) & (LANES - 1)}${!ragged?0};
         const int count = unsigned(length - head) / LANES;
+        first_column = head + team.first_pack * LANES;
+        packs_left = exists ? count - team.first_pack : 0;
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const int pack = team.rank + u * team.size;
-            has_pack[u] = exists && pack < count;
-            if (has_pack[u] || STANDS_IN)
-                load_at(args, start, head + (pack < count ? pack : 0) * LANES, packs[u]);
+            packs[u].place = place_of_pack(args, u);
+            if (has_pack(u))
+                packs[u].load(args, packs[u].place);
         }
 %if ragged
         has_edge = exists && team.rank < length - count * LANES;
-        if (has_edge || STANDS_IN)
-            load_at(args, start, !has_edge ? 0 : team.rank < head ? team.rank : team.rank + count * LANES, edge);
+        if (has_edge)
+            edge.load(args, place_at<1>(args, team.rank < head ? team.rank : team.rank + count * LANES));
 %end
-        // While this row is worked on, memory would have nothing to do.
-        if (geometry.ahead && row + geometry.ahead < geometry.rows)
-            #pragma unroll
-            for (int u = 0; u < UNROLL; u++)
-                if (has_pack[u])
-                    Map<LANES>::prefetch(args, packs[u].place.flat + geometry.ahead * length);
     }
 
-    template <int R, int V>
-    static KILN_INLINE Total<R> add(const Arguments &args, Total<R> total, Map<V> &elements, bool exists, const Row &known) {
+    template <int R, int V> static KILN_INLINE Total<R> fold_one(const Arguments &args, Map<V> &elements, const Row &known) {
 %if rounds
         kiln_mapped<R> values[V];
         elements.each_lane(args, [&](int v) { values[v] = elements.template map_in<R>(args, v, known); });
-        if (exists)
-            elements.store(args);
-        const Total<R> both = combine(args, total, kiln_fold(values));
-        return exists ? both : total;
+        elements.store(args);
+        return kiln_fold(values);
 %else
-        return exists ? combine(args, total, fold_pack(args, elements)) : total;
+        return fold_pack(args, elements);
 %end
     }
 
-    template <int R> KILN_INLINE Total<R> fold(const Arguments &args, const Team &team, const Row &known) {
-        const Total<R> none = neutral${rounds?<R>}(args);
-        Total<R> total = none;
+    template <int R> KILN_INLINE Total<R> fold_packs(const Arguments &args, const Row &known) {
+        Total<R> total = neutral${rounds?<R>}(args);
+%if speculates
+        kiln_mapped<R> values[UNROLL * LANES];
+        bool failed = false;
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            packs[u].trial = {true};
+            packs[u].each_lane(args, [&](int v) { values[u * LANES + v] = packs[u].template map_in<R>(args, v, known); });
+            failed |= packs[u].trial.failed;
+            if (has_pack(u))
+                packs[u].store(args);
+        }
+        // Many elements may be cheaper to fold at once than a pack at a time.
+        if (UNROLL > 1 && sizeof total > 8 && __all_sync(~0u, has_pack(UNROLL - 1)))
+            total = kiln_fold(values);
+        else
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const Total<R> of_pack = kiln_fold(*(kiln_mapped<R>(*)[LANES])&values[u * LANES]);
+                const Total<R> both = u ? combine(args, total, of_pack) : of_pack;
+                total = has_pack(u) ? both : total;
+            }
+        if (R > 0 && kiln_row::HAS_SHORTCUTS && failed) {
+            total = neutral<R>(args);
+            #pragma unroll 1
+            for (int u = 0; u < UNROLL && has_pack(u); u++) {
+                Map<LANES> again;
+                again.load(args, place_of_pack(args, u));
+                total = combine(args, total, fold_one<R>(args, again, known));
+            }
+        }
+%else
         #pragma unroll
         for (int u = 0; u < UNROLL; u++)
-            total = add<R>(args, total, packs[u], has_pack[u], known);
-%if ragged
-        total = add<R>(args, total, edge, has_edge, known);
+            if (has_pack(u))
+                total = combine(args, total, fold_one<R>(args, packs[u], known));
 %end
-        return team.fold<R>(args, total, none);
+        return total;
+    }
+
+    template <int R> KILN_INLINE void run_round(const Arguments &args, const Team &team, index row, bool exists, Row &known) {
+        Total<R> total = fold_packs<R>(args, known);
+%if ragged
+        if (has_edge)
+            total = combine(args, total, fold_one<R>(args, edge, known));
+%end
+        team.finish<R>(args, total, neutral${rounds?<R>}(args), known, [&](Total<R> of_row, bool stores) {
+%if rounds
+            Post<1> result;
+            result.load(args, exists ? row : 0);
+            result.post_in<R>(args, 0, of_row, known);
+            if (R == ${round_count} - 1 && exists && stores)
+                result.store(args);
+%else
+            known = of_row;
+            if (exists && stores)
+                post_row(args, row, of_row);
+%end
+        });
     }
 %if has_each
 
-    template <int V> static KILN_INLINE void finish(const Arguments &args, Map<V> &elements, const Row &known) {
+    // False if a trial failed, and nothing was stored.
+    template <int V> static KILN_INLINE bool finish(const Arguments &args, Map<V> &elements, const Row &known) {
         elements.each_lane(args, [&](int v) { elements.each(args, v, known); });
+    %if speculates
+        if (elements.trial.failed)
+            return false;
+    %end
         elements.store_late(args);
+        return true;
     }
 
-    // No load can pass a store that may overlap it, so each pack's come before the last one's stores.
     KILN_INLINE void run_each(const Arguments &args, const Row &known) {
+        unsigned failed = 0;
+        // No load can pass a store that may overlap it, so each pack's come before the last one's stores.
         #pragma unroll
         for (int u = 0; u <= UNROLL; u++) {
-            if (u < UNROLL && (has_pack[u] || STANDS_IN))
+            if (u < UNROLL && has_pack(u))
                 packs[u].load_late(args);
-            if (u > 0 && has_pack[u - 1])
-                finish(args, packs[u - 1], known);
+            if (u > 0 && has_pack(u - 1)) {
+                ${speculates?packs[u - 1].trial = {true};}
+                failed |= !finish(args, packs[u - 1], known) << (u - 1);
+            }
         }
+    %if speculates
+        #pragma unroll 1
+        for (; kiln_row::HAS_SHORTCUTS && failed; failed &= failed - 1) {
+            Map<LANES> again;
+            again.load(args, place_of_pack(args, __ffs(failed) - 1));
+            again.load_late(args);
+            finish(args, again, known);
+        }
+    %end
     %if ragged
         if (has_edge) {
             edge.load_late(args);
@@ -112,28 +181,32 @@ struct Share {
 };
 
 KILN_INLINE void run(const Arguments &args) {
+    const Geometry &geometry = args.geometry;
     const Team team;
+    ${cluster?open_cluster();}
     Share shares[ROWS];
-    #pragma unroll
-    for (int r = 0; r < ROWS; r++)
-        shares[r].load(args, team, team.first_row + r * TEAMS);
     #pragma unroll
     for (int r = 0; r < ROWS; r++) {
         const index row = team.first_row + r * TEAMS;
-        const bool exists = ${!team?true || }row < args.geometry.rows;
-%if rounds
+        shares[r].load(args, team, row, ${!team?true || }row < geometry.rows);
+    }
+#if __CUDA_ARCH__ >= 900
+    // While a block works on its rows, memory would have nothing to do.
+    const index next = blockIdx.x * geometry.share + geometry.ahead;
+    if (threadIdx.x == 0 && next + geometry.share <= geometry.rows * geometry.length)
+        Map<LANES>::prefetch_run(args, next, geometry.share);
+#endif
+    ${cluster?await_cluster();}
+    #pragma unroll
+    for (int r = 0; r < ROWS; r++) {
+        const index row = team.first_row + r * TEAMS;
+        const bool exists = ${!team?true || }row < geometry.rows;
         Row known{};
-        Post<1> result;
-        result.load(args, exists ? row : 0);
-    %for rounds
-        result.post_in<${number}>(args, 0, shares[r].fold<${number}>(args, team, known), known);
-    %end
-        if (exists && team.rank == 0)
-            result.store(args);
-%else
-        const Row known = shares[r].fold<0>(args, team, Row());
-        if (exists && team.rank == 0)
-            post_row(args, row, known);
+%for rounds
+        shares[r].run_round<${number}>(args, team, row, exists, known);
+%end
+%if !rounds
+        shares[r].run_round<0>(args, team, row, exists, known);
 %end
 %if has_each
         shares[r].run_each(args, known);

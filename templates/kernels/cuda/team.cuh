@@ -1,69 +1,76 @@
 %# The threads that hold one row between them: some lanes of a warp, a block, or a cluster of blocks.
+%# A thread's packs start at number `first_pack`, and lie STEP apart. `rank` counts the threads.
+%#
+%# `finish` folds the threads' totals, and has `settle` add the result to what is known of the row.
+%# Afterwards all know the same bits. `settle` is told whether its thread is the one to store.
 
-// Folds each group of SIZE neighbouring lanes. They meet their operands in different orders, so all
-// then take the first one's total.
-template <int SIZE, class T> KILN_INLINE T fold_to_all(const Arguments &args, T total) {
+// Folds each group of SIZE neighbouring lanes into the first of them.
+template <int SIZE, class T> KILN_INLINE T fold_group(const Arguments &args, T total) {
     #pragma unroll
     for (int distance = SIZE / 2; distance > 0; distance /= 2)
         total = combine(args, total, from_lane(total, threadIdx.x ^ distance));
-    return SIZE > 1 ? from_lane(total, threadIdx.x & -SIZE) : total;
+    return total;
 }
 
 %if team
-constexpr int TEAM = ${team}, TEAMS = THREADS / TEAM;
+constexpr int STEP = ${team}, TEAMS = THREADS / STEP;
 
 struct Team {
-    int size = TEAM, rank = threadIdx.x % TEAM;
-    index first_row = blockIdx.x * index(TEAMS * ROWS) + threadIdx.x / TEAM;
+    int rank = threadIdx.x % STEP, first_pack = rank;
+    index first_row = blockIdx.x * index(TEAMS * ROWS) + threadIdx.x / STEP;
 
-    // Gives every thread the total, with the same bits.
-    template <int R, class T> KILN_INLINE T fold(const Arguments &args, T total, T) const {
-        return fold_to_all<TEAM>(args, total);
+    template <int R, class T, class F> KILN_INLINE void finish(const Arguments &args, T total, T, Row &, F settle) const {
+        total = fold_group<STEP>(args, total);
+        settle(STEP > 1 ? from_lane(total, threadIdx.x & -STEP) : total, rank == 0);
     }
 };
 %else
-constexpr int BLOCKS = ${cluster?${cluster}}${!cluster?1}, TEAMS = 1;
+constexpr int STEP = WARP, TEAMS = 1, BLOCKS = ${cluster?${cluster}}${!cluster?1};
+    %if cluster
+
+        %include kernels/cuda/cluster.cuh
+    %end
+
+// Only one warp folds across the threads and settles the row, since that can take as many
+// instructions as all the elements do. The others leave it at most PARTIALS totals.
+constexpr int PARTIALS = 4 * WARP, GROUP = THREADS > PARTIALS ? THREADS / PARTIALS : 1;
+__shared__ Shared<Words<(${widest_total} + 15) / 16 * 16>, PARTIALS> partial_memory;
+__shared__ Shared<Row, 1> settled;
 
 struct Team {
-    int size = BLOCKS * blockDim.x, rank = blockIdx.x % BLOCKS * blockDim.x + threadIdx.x;
+    int rank = blockIdx.x % BLOCKS * blockDim.x + threadIdx.x;
+    int first_pack = rank / WARP * (WARP * UNROLL) + rank % WARP;
     index first_row = blockIdx.x / BLOCKS;
 
-    %if cluster
-    // A block may write to another's shared memory only once that one has started.
-    KILN_INLINE Team() { asm volatile("barrier.cluster.arrive.relaxed.aligned;"); }
-
-    // Each block sends its total to all, so none reads from a block that may have ended.
-    template <int R, class T> KILN_INLINE T fold_blocks(const Arguments &args, T total) const {
-        __shared__ Shared<T, BLOCKS> of_blocks;
-        if (R == 0)
-            asm volatile("barrier.cluster.wait.aligned;" ::: "memory");
-        if (threadIdx.x < BLOCKS) {
-            T *slot = &of_blocks[blockIdx.x % BLOCKS];
-            asm volatile("mapa.u64 %0, %0, %1;" : "+l"(slot) : "r"(threadIdx.x));
-            *slot = total;
-        }
-        __syncwarp();
-        if (threadIdx.x < WARP)
-            asm volatile("barrier.cluster.arrive.release;" ::: "memory");
-        else
-            asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
-        asm volatile("barrier.cluster.wait.aligned;" ::: "memory");
-        return fold_to_all<BLOCKS>(args, of_blocks[threadIdx.x % BLOCKS]);
-    }
-
-    %end
-    // Gives every thread the total, with the same bits. Each round R has shared memory of its own,
-    // and so needs one barrier.
-    template <int R, class T> KILN_INLINE T fold(const Arguments &args, T total, T none) const {
-        constexpr int WARPS = THREADS / WARP;
-        __shared__ Shared<T, WARPS> of_warps;
-        total = fold_to_all<WARP>(args, total);
-        if (threadIdx.x % WARP == 0)
-            of_warps[threadIdx.x / WARP] = total;
+    template <int R, class T, class F> KILN_INLINE void finish(const Arguments &args, T total, T none, Row &known, F settle) const {
+        T *partials = (T *)&partial_memory;
+        total = fold_group<GROUP>(args, total);
+        if (threadIdx.x % GROUP == 0)
+            partials[threadIdx.x / GROUP] = total;
         __syncthreads();
-        const int warp = threadIdx.x % WARPS;
-        total = fold_to_all<WARPS>(args, warp * WARP < blockDim.x ? of_warps[warp] : none);
-        return ${cluster?fold_blocks<R>(args, total)}${!cluster?total};
+        // A warp's number picks its scheduler, so blocks take different warps. The vote shows the
+        // compiler that a whole warp goes this way.
+        if (__all_sync(~0u, threadIdx.x / WARP == __umulhi(blockIdx.x * 0x9e3779b1, blockDim.x / WARP))) {
+            const int lane = threadIdx.x % WARP;
+            total = partials[lane];
+            #pragma unroll
+            for (int k = WARP; k < THREADS / GROUP; k += WARP)
+                total = combine(args, total, lane + k < blockDim.x / GROUP ? partials[lane + k] : none);
+            total = fold_group<WARP>(args, total);
+    %if cluster
+            total = fold_group<BLOCKS>(args, exchange<R>(from_lane(total, 0)));
+    %end
+            if (lane == 0) {
+                settle(total, blockIdx.x % BLOCKS == 0);
+                settled[0] = known;
+            }
+        }
+    %if !has_each
+        if (R == ${round_count} - 1)
+            return;
+    %end
+        __syncthreads();
+        ${rounds?known.learn<R>(settled[0])}${!rounds?known = settled[0]};
     }
 };
 %end
