@@ -12,20 +12,25 @@ typedef struct kl_block_tuning {
 
 /* For rows that stay in registers. */
 typedef struct kl_resident_tuning {
-    int accumulator_bytes;  /* the most */
+    int accumulator_bytes; /* the most */
+    /* From this size on, totals are costly to join. Teams are smaller, and hold a single pass too.
+     */
+    int costly_total_bytes;
     int least_ragged_packs; /* of a row that takes whole packs though they do not divide it */
-    int thread_bytes;       /* of its row, that a thread holds */
-    int lane_bytes;         /* the same, where a part of a warp takes the row */
+
+    /* Of its row, that a thread holds: in a part of a warp, at most in a warp, and in a block. */
+    int lane_bytes, warp_bytes, thread_bytes;
     int most_unroll;
-    int threads;         /* in a block of such parts */
-    int team_bytes;      /* that such a part moves at once */
-    int bytes_in_flight; /* that its lanes take several rows to reach */
+
+    int threads;         /* in a block whose teams are parts of warps */
+    int bytes_in_flight; /* that their lanes take several rows to reach */
     int most_team_rows;
-    int cluster_threads;    /* in a block, past which more blocks share the row */
-    int prefetch_bytes;     /* how far rows are read ahead, for each processor */
-    int processor_threads;  /* that the registers should leave room for */
-    int costly_total_bytes; /* from which a single pass is held too, to fold more elements at once
-                             */
+    int staged_bytes; /* of shared memory for such a block, at most */
+    int most_staged_length;
+
+    int cluster_threads;   /* in a block, past which more blocks share the row */
+    int processor_threads; /* that the registers of still larger blocks must leave room for */
+    int prefetch_bytes;    /* how far rows are read ahead, for each processor */
 } kl_resident_tuning;
 
 typedef struct kl_tuning {

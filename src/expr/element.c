@@ -270,8 +270,9 @@ static kl_variable compute(const fusion *at, int place) {
 /* Whether the term has just been rounded to a bfloat16, for the launch's own element. */
 static bool is_worth_a_memo(const fusion *at, const term *computed) {
     const kl_steps *steps = at->steps;
-    return steps->revisits && !steps->rounds_done && at->place.frame == KL_IN_ELEMENTS &&
-           !at->place.in_loop && computed->variable.dtype == KILN_BFLOAT16 &&
+    return steps->revisits && at->tree->nodes[computed->node].readers && !steps->rounds_done &&
+           at->place.frame == KL_IN_ELEMENTS && !at->place.in_loop &&
+           computed->variable.dtype == KILN_BFLOAT16 &&
            computed->variable.name == steps->rounded.name;
 }
 

@@ -3,10 +3,11 @@
  * each of its elements is then computed just once. */
 #include "expr/schedule.h"
 
+#include "plan/variant.h"
+
 #include <stdlib.h>
 
 enum {
-    PACK_BYTES = 16,
     MOST_STEPS = 16,          /* past this, neighbouring threads read too far apart */
     MOST_BROADCAST_STEPS = 64 /* where the arrays are small, and come from cache */
 };
@@ -63,7 +64,7 @@ static int packed_row_length(const kl_view *view) {
     uint64_t steps = (uint64_t)view->shape.lengths[last];
     for (int axis = 0; axis < last; axis++)
         steps |= view->shape.lengths[axis] > 1 ? (uint64_t)view->strides[axis] : 0;
-    return ((uintptr_t)view->data | steps * kiln_dtype_size(view->dtype)) % PACK_BYTES
+    return ((uintptr_t)view->data | steps * kiln_dtype_size(view->dtype)) % KL_PACK_BYTES
                ? 0
                : (int)view->shape.lengths[last];
 }

@@ -6,8 +6,6 @@
 
 typedef enum part { SIGNATURE, PREAMBLE, MAP, OUTPUTS, POST, EACH, PART_COUNT } part;
 
-enum { WIDEST_LOAD = 16 };
-
 static const kl_place in_elements = {.frame = KL_IN_ELEMENTS, .position = {"i", KILN_INT64}};
 
 typedef struct writer {
@@ -126,7 +124,7 @@ static void write_passes(writer *out) {
         write_map(out, round);
     }
     /* Where it goes through memory, it does so in wide loads. */
-    while (out->row.alignment < out->row.size && out->row.alignment < WIDEST_LOAD)
+    while (out->row.alignment < out->row.size && out->row.alignment < KL_PACK_BYTES)
         out->row.alignment *= 2;
     out->rounds.row_bytes = out->row.size ? kl_struct_closed(out->row).size : 1;
     kl_scope_set(steps->scope, "row_alignment", "%zu", out->row.alignment);

@@ -252,10 +252,7 @@ kl_variable kl_steps_recall(kl_steps *steps, int64_t key, kl_variable computed) 
     kl_variable entry = kl_steps_name(steps, computed.dtype, "term%" PRId64, key);
     if (is_new(steps, entry.name))
         kl_scope_set(kl_scope_add(steps->scope, "memos"), "name", "%s", entry.name);
-    kl_variable recalled = add_form(steps, computed.dtype, "memo", entry, computed);
-    if (computed.name == steps->rounded.name)
-        steps->rounded = recalled;
-    return recalled;
+    return add_form(steps, computed.dtype, "memo", entry, computed);
 }
 
 void kl_steps_store(kl_steps *steps, kl_variable target, kl_variable value) {

@@ -7,6 +7,8 @@
 #include "cache/cache.h"
 #include "lang/program.h"
 
+enum { KL_PACK_BYTES = 16 /* the widest load */ };
+
 typedef enum kl_use {
     KL_USE_NONE, /* the stage does not mention it */
     KL_USE_SCALAR,
@@ -74,9 +76,10 @@ typedef struct kl_variant {
     uint8_t row_step;       /* the kl_step of the walk to that */
     uint8_t straight_rows;  /* no row straddles two lines of the space */
     uint8_t ragged;         /* rows are not whole packs */
-    uint8_t team;           /* lanes of a warp that hold a row; 0 for whole blocks */
-    uint8_t team_rows;      /* that they hold at once */
-    uint8_t cluster;        /* blocks that hold a row together; 0 for one */
+    uint8_t staged;         /* they go through shared memory */
+    uint16_t team;          /* lanes of a warp that hold a row; 0 for whole blocks */
+    uint16_t team_rows;     /* that they hold at once */
+    uint16_t cluster;       /* blocks that hold a row together; 0 for one */
     uint16_t threads;       /* the most in a block */
     uint16_t height, width; /* of a transposed tile; on the CPU, a strip's width */
     uint16_t occupancy;     /* blocks that a processor should hold; 0 leaves it to the compiler */

@@ -5,7 +5,7 @@
 #include "skeleton/arguments.h"
 #include "skeleton/packs.h"
 
-enum { KL_WARP = 32 };
+enum { KL_WARP = 32, KL_SECTOR_BYTES = 32 /* the least that memory moves */ };
 
 const kl_skeleton *kl_choose_cuda_map(kl_draft *draft);
 const kl_skeleton *kl_choose_cuda_reduction(kl_draft *draft);

@@ -1,8 +1,6 @@
 /* Chooses and sizes the GPU skeleton of a reduction. */
 #include "skeleton/cuda.h"
 
-enum { SECTOR_BYTES = 32 /* the least that memory moves */ };
-
 static int64_t accumulator_bytes(const kl_draft *draft) {
     return (int64_t)draft->accumulator_size;
 }
@@ -102,7 +100,7 @@ static int64_t least_strip_packs(const kl_draft *draft, int64_t threads) {
     int64_t at_once = kl_power_of_two_below(threads * draft->variant.unroll / draft->length);
     int64_t filling =
         kl_power_of_two_below(all_packs / kl_queue_device(draft->request->queue)->processors);
-    if (at_once * lanes * kl_packs_streamed_bytes(&draft->stages[KL_STAGE_MAP]) < SECTOR_BYTES ||
+    if (at_once * lanes * kl_packs_streamed_bytes(&draft->stages[KL_STAGE_MAP]) < KL_SECTOR_BYTES ||
         draft->length > threads * draft->variant.unroll)
         return kl_tuning_of(draft)->reduce_strip_packs;
     return kl_min(kl_max(at_once, filling), kl_tuning_of(draft)->reduce_strip_packs);

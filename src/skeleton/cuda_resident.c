@@ -39,20 +39,59 @@ static int64_t packs_in(const kl_draft *draft, int64_t bytes) {
     return kl_clamp(bytes / (element * draft->variant.lanes), 1, tuning_of(draft)->most_unroll);
 }
 
-static void choose_lanes_team(kl_draft *draft, int64_t packs, int64_t wanted) {
+static bool has_costly_totals(const kl_draft *draft) {
+    return kl_draft_widest_accumulator(draft) >= tuning_of(draft)->costly_total_bytes;
+}
+
+static void set_lanes_team(kl_draft *draft, int64_t team, int64_t packs) {
     kl_variant *variant = &draft->variant;
-    int64_t pack_bytes = kl_packs_streamed_bytes(&draft->stages[KL_STAGE_MAP]) * variant->lanes;
-    /* A team should move whole lines of memory at once, and needs a lane for each edge element. */
-    int64_t least = kl_min(kl_divide_up(tuning_of(draft)->team_bytes, pack_bytes), packs);
-    least = kl_max(least, variant->ragged ? 2 * variant->lanes : 1);
-    int64_t team =
-        kl_min(kl_power_of_two_above(kl_max(kl_divide_up(packs, wanted), least)), KL_WARP);
-    variant->team = (uint8_t)team;
+    variant->team = (uint16_t)team;
     variant->unroll = (uint8_t)kl_divide_up(packs, team);
-    variant->team_rows =
-        (uint8_t)kl_clamp(tuning_of(draft)->bytes_in_flight / (variant->unroll * pack_bytes), 1,
-                          tuning_of(draft)->most_team_rows);
+    int64_t bytes =
+        kl_packs_streamed_bytes(&draft->stages[KL_STAGE_MAP]) * variant->lanes * variant->unroll;
+    variant->team_rows = (uint16_t)kl_clamp(tuning_of(draft)->bytes_in_flight / bytes, 1,
+                                            tuning_of(draft)->most_team_rows);
     variant->threads = (uint16_t)tuning_of(draft)->threads;
+}
+
+/* Short rows that end inside sectors go through shared memory. That takes aligned arrays, and
+ * outputs that are sure to be stored whole, as an expression's are. */
+static bool choose_staging(kl_draft *draft, int64_t packs) {
+    const kl_stage *map = &draft->stages[KL_STAGE_MAP];
+    int64_t bytes = 0;
+    bool splits_sectors = false;
+    if (!draft->program->rounds.count || !draft->program->parts[KL_PART_EACH].text ||
+        draft->variant.ragged || draft->length > tuning_of(draft)->most_staged_length)
+        return false;
+    for (const kl_operand *operand = map->operands; operand < map->operands + map->operand_count;
+         operand++) {
+        if (operand->class->use != KL_USE_REGISTER || operand->class->step != KL_STEP_DENSE)
+            continue;
+        if (kl_operand_address(operand) % KL_PACK_BYTES)
+            return false;
+        bytes += (int64_t)operand->bound->size;
+        splits_sectors |=
+            operand->written && draft->length * (int64_t)operand->bound->size % KL_SECTOR_BYTES;
+    }
+    set_lanes_team(draft, 1, packs);
+    draft->variant.staged = splits_sectors && bytes * draft->length * draft->variant.team_rows *
+                                                      draft->variant.threads <=
+                                                  tuning_of(draft)->staged_bytes;
+    return draft->variant.staged;
+}
+
+static void choose_lanes_team(kl_draft *draft, int64_t packs) {
+    const kl_variant *variant = &draft->variant;
+    const kl_resident_tuning *tuning = tuning_of(draft);
+    int64_t pack_bytes = kl_packs_streamed_bytes(&draft->stages[KL_STAGE_MAP]) * variant->lanes;
+    int64_t wanted =
+        packs_in(draft, has_costly_totals(draft) ? tuning->warp_bytes : tuning->lane_bytes);
+    /* A team should move whole sectors, and needs a lane for each element around the packs. */
+    int64_t least = kl_max(kl_min(kl_divide_up(KL_SECTOR_BYTES, pack_bytes), packs),
+                           variant->ragged ? 2 * variant->lanes : 1);
+    set_lanes_team(
+        draft, kl_min(kl_power_of_two_above(kl_max(kl_divide_up(packs, wanted), least)), KL_WARP),
+        packs);
 }
 
 static int64_t block_threads(const kl_draft *draft) {
@@ -61,70 +100,73 @@ static int64_t block_threads(const kl_draft *draft) {
     return kl_divide_up(draft->length / variant->lanes, per_thread * KL_WARP) * KL_WARP;
 }
 
-static bool choose_blocks_team(kl_draft *draft, int64_t packs, int64_t wanted) {
+static bool choose_blocks_team(kl_draft *draft, int64_t packs) {
     kl_variant *variant = &draft->variant;
+    const kl_resident_tuning *tuning = tuning_of(draft);
+    int64_t wanted = packs_in(draft, tuning->thread_bytes);
     bool has_clusters =
         kl_queue_device(draft->request->queue)->architecture >= FIRST_CLUSTER_ARCHITECTURE;
     int64_t blocks =
-        kl_power_of_two_above(kl_divide_up(packs, wanted * tuning_of(draft)->cluster_threads));
-    blocks = kl_min(blocks, has_clusters ? MOST_CLUSTER_BLOCKS : 1);
-    if (packs > blocks * MOST_BLOCK_THREADS * wanted)
+        kl_min(kl_power_of_two_above(kl_divide_up(packs, wanted * tuning->cluster_threads)),
+               has_clusters ? MOST_CLUSTER_BLOCKS : 1);
+    /* A single pass has other ways than a large team. */
+    if (packs >
+        wanted * (variant->keeps_rows ? blocks * MOST_BLOCK_THREADS : tuning->cluster_threads))
         return false;
-    variant->cluster = (uint8_t)(blocks > 1 ? blocks : 0);
-    variant->unroll = (uint8_t)wanted;
+    variant->cluster = (uint16_t)(blocks > 1 ? blocks : 0);
     variant->team_rows = 1;
-    variant->threads = (uint16_t)kl_power_of_two_above(block_threads(draft));
+    variant->unroll = (uint8_t)wanted;
+    int64_t threads = block_threads(draft);
+    variant->unroll = (uint8_t)kl_divide_up(packs, threads * blocks);
+    variant->threads = (uint16_t)kl_power_of_two_above(threads);
+    /* Smaller blocks get the registers that they ask for, since spilling costs more than occupancy.
+     */
+    if (threads > tuning->cluster_threads)
+        variant->occupancy = (uint16_t)(tuning->processor_threads / variant->threads);
     return true;
 }
 
 static kiln_status lay_out(kl_draft *draft) {
-    kl_variant *variant = &draft->variant;
-    variant->occupancy = (uint16_t)(tuning_of(draft)->processor_threads / variant->threads);
+    const kl_variant *variant = &draft->variant;
     const kl_stage *map = &draft->stages[KL_STAGE_MAP];
-    int64_t rows = draft->stages[KL_STAGE_POST].count;
-    int64_t ahead_bytes =
-        tuning_of(draft)->prefetch_bytes * kl_queue_device(draft->request->queue)->processors;
-    resident_geometry geometry = {
-        .rows = rows,
-        .length = draft->length,
-        .head = kl_packs_head(map, variant->lanes),
-        .share = variant->team
-                     ? draft->length * (variant->threads / variant->team) * variant->team_rows
-                     : draft->length / kl_max(variant->cluster, 1),
-        .ahead = ahead_bytes ? ahead_bytes / kl_packs_streamed_bytes(map) : rows * draft->length};
+    int64_t rows = draft->stages[KL_STAGE_POST].count, blocks = kl_max(variant->cluster, 1);
+    int64_t block_rows = variant->team ? variant->threads / variant->team * variant->team_rows : 1;
+    int64_t processors = kl_queue_device(draft->request->queue)->processors;
+    resident_geometry geometry = {.rows = rows,
+                                  .length = draft->length,
+                                  .head = kl_packs_head(map, variant->lanes),
+                                  .share = draft->length * block_rows / blocks,
+                                  .ahead = processors * tuning_of(draft)->prefetch_bytes /
+                                           kl_packs_streamed_bytes(map)};
     kl_arguments_begin(draft, &geometry, sizeof geometry);
-    if (variant->team)
-        return kl_set_launch(
-            draft, kl_divide_up(rows, variant->threads / variant->team * variant->team_rows),
-            variant->threads);
-    return kl_set_launch(draft, rows * kl_max(variant->cluster, 1), block_threads(draft));
+    return kl_set_launch(draft, kl_divide_up(rows, block_rows) * blocks,
+                         variant->team ? variant->threads : block_threads(draft));
 }
 
 static const kl_skeleton resident_rows = {"kernels/cuda/resident_rows.cu", resident_geometry_fields,
                                           lay_out, .fuses_passes = true};
 
-/* A single pass gains where totals are costly to join, and the rows alone fill the device. */
+/* A single pass gains if it can fold many elements at once, and the rows alone fill the device. */
 static bool is_worth_holding(const kl_draft *draft) {
-    const kl_resident_tuning *tuning = tuning_of(draft);
     return draft->variant.keeps_rows ||
-           (draft->program->rounds.count &&
-            (int64_t)draft->accumulator_size >= tuning->costly_total_bytes && !draft->all_pairs &&
+           (draft->program->rounds.count && has_costly_totals(draft) && !draft->all_pairs &&
             draft->stages[KL_STAGE_POST].count >= kl_tuning_of(draft)->typical_processors);
 }
 
-const kl_skeleton *kl_choose_cuda_resident(kl_draft *draft) {
-    const kl_resident_tuning *tuning = tuning_of(draft);
-    if (!is_worth_holding(draft) || !kl_draft_may_fuse_passes(draft) ||
-        kl_draft_widest_accumulator(draft) > tuning->accumulator_bytes)
-        return NULL;
+static bool choose_team(kl_draft *draft) {
     choose_packs(draft);
     int64_t packs = draft->length / draft->variant.lanes;
-    int64_t wanted = packs_in(draft, tuning->thread_bytes);
-    if (packs <= KL_WARP * wanted) {
-        choose_lanes_team(draft, packs, packs_in(draft, tuning->lane_bytes));
-        return &resident_rows;
-    }
-    if (choose_blocks_team(draft, packs, wanted))
+    if (packs > KL_WARP * packs_in(draft, tuning_of(draft)->warp_bytes))
+        return choose_blocks_team(draft, packs);
+    if (!choose_staging(draft, packs))
+        choose_lanes_team(draft, packs);
+    return true;
+}
+
+const kl_skeleton *kl_choose_cuda_resident(kl_draft *draft) {
+    if (is_worth_holding(draft) && kl_draft_may_fuse_passes(draft) &&
+        kl_draft_widest_accumulator(draft) <= tuning_of(draft)->accumulator_bytes &&
+        choose_team(draft))
         return &resident_rows;
     draft->variant.ragged = draft->variant.straight_rows = false;
     return NULL;

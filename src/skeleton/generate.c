@@ -138,6 +138,7 @@ static void describe_moves(const writer *out, kl_scope *scope, kl_stage_id stage
     kl_scope_flag(scope, "loaded", is_early && class->transfer != KL_TRANSFER_TRANSPOSED);
     kl_scope_flag(scope, "loaded_late", loads & late && (!is_early || stores & ~late));
     kl_scope_flag(scope, "prefetched", loads && !param->output);
+    kl_scope_flag(scope, "is_staged", parts && class->step == KL_STEP_DENSE);
     kl_scope_flag(scope, "streams", loads && streams);
     kl_scope_flag(scope, "stores", stores & ~late);
     kl_scope_flag(scope, "stores_late", stores & late);
@@ -377,7 +378,7 @@ static void describe_stages(const writer *out) {
         kl_scope_part(worker, "loop_prep", edited(out, KL_STAGE_MAP, KL_PART_LOOP_PREP));
         kl_scope_part(worker, "after_loop", edited(out, KL_STAGE_MAP, KL_PART_AFTER_LOOP));
     }
-    if (out->variant->skeleton->transposes)
+    if (out->variant->skeleton->transposes || out->variant->staged)
         describe_stage(out, kl_scope_add(out->top, "map_stage"), KL_STAGE_MAP);
 
     for (int stage = 0; stage < program->stage_count; stage++) {
@@ -474,6 +475,7 @@ static void describe_passes(kl_scope *top, const kl_program *program, const kl_v
         kl_scope_set(top, "row_step", "%s", step_names[variant->row_step]);
     kl_scope_set(top, "row_ndim", "%d", variant->spaces[KL_STAGE_MAP].ndim);
     kl_scope_flag(top, "straight_rows", variant->straight_rows);
+    kl_scope_flag(top, "staged", variant->staged);
     kl_scope_flag(top, "ragged", variant->ragged);
     if (variant->team)
         kl_scope_set(top, "team", "%d", variant->team);

@@ -1,10 +1,8 @@
 #include "skeleton/packs.h"
 
-enum { PACK_BYTES = 16 /* the widest load */ };
-
 static bool is_packable(const kl_operand *operand) {
     size_t size = operand->bound->size;
-    return operand->class->use == KL_USE_REGISTER && size <= PACK_BYTES && !(size & (size - 1));
+    return operand->class->use == KL_USE_REGISTER && size <= KL_PACK_BYTES && !(size & (size - 1));
 }
 
 static int64_t register_bytes(const kl_stage *stage) {
@@ -17,12 +15,12 @@ static int64_t register_bytes(const kl_stage *stage) {
 
 int kl_packs_most_lanes(const kl_draft *draft, const kl_stage *stage) {
     int64_t lanes = kl_power_of_two_below(
-        kl_min(PACK_BYTES, kl_tuning_of(draft)->register_bytes / register_bytes(stage)));
+        kl_min(KL_PACK_BYTES, kl_tuning_of(draft)->register_bytes / register_bytes(stage)));
     for (int k = 0; k < stage->operand_count; k++) {
         const kl_operand *operand = &stage->operands[k];
         if (kl_operand_moves(operand))
             lanes =
-                is_packable(operand) ? kl_min(lanes, PACK_BYTES / (int)operand->bound->size) : 1;
+                is_packable(operand) ? kl_min(lanes, KL_PACK_BYTES / (int)operand->bound->size) : 1;
     }
     return (int)lanes;
 }

@@ -7,4 +7,4 @@ template_files += files(
   'cuda/cluster.cuh', 'cuda/entry.cu', 'cuda/fold.cuh', 'cuda/look_back.cuh', 'cuda/map.cu', 'cuda/map_tiles.cu', 'cuda/map_workers.cu',
   'cuda/reduce_columns.cu', 'cuda/reduce_pairs.cu', 'cuda/reduce_rows.cu', 'cuda/reduce_short_rows.cu',
   'cuda/resident_rows.cu', 'cuda/scan_columns.cu', 'cuda/scan_tiles.cu',
-  'cuda/split.cuh', 'cuda/strips.cuh', 'cuda/team.cuh', 'cuda/warp.cuh')
+  'cuda/split.cuh', 'cuda/staging.cuh', 'cuda/strips.cuh', 'cuda/team.cuh', 'cuda/warp.cuh')

@@ -40,28 +40,28 @@ template <class T, class Count> struct kiln_moments {
 %if cuda
 
     // Most GPUs are slow at doubles, so a thread's floats are first summed up as floats. They are
-    // scaled by a power of two, to keep their squares in range, and measured from the first, to keep
-    // the bits in which they differ.
+    // scaled by a power of two, to keep their squares in range. And they are measured from about
+    // their mean, to keep the bits in which they differ.
     template <int K> static KILN_INLINE kiln_moments of_all(const float (&x)[K]) {
         if (K == 1)
             return of(x[0]);
-        float top = 0;
-        #pragma unroll
-        for (int k = 0; k < K; k++)
-            top = fmaxf(top, fabsf(x[k]));
-        const int exponent = kiln::bit_cast<int>(fminf(fmaxf(top, 0x1p-126f), 0x1p126f)) & 0x7f800000;
-        const float scale = kiln::bit_cast<float>(0x7f000000 - exponent), origin = x[0] * scale;
-        float distances[K] = {0}, mean = 0;
+        float top = fabsf(x[0]), sum = x[0];
         #pragma unroll
         for (int k = 1; k < K; k++)
-            mean += distances[k] = fmaf(x[k], scale, -origin);
-        mean *= 1.f / K;
-        float sum = 0;
+            top = fmaxf(top, fabsf(x[k])), sum += x[k];
+        const int exponent = kiln::bit_cast<int>(fminf(fmaxf(top, 0x1p-126f), 0x1p126f)) & 0x7f800000;
+        const float scale = kiln::bit_cast<float>(0x7f000000 - exponent);
+        const float origin = (fabsf(sum) < 0x1p127f ? sum * (1.f / K) : x[0]) * scale;
+        float distances = 0, squares = 0;
         #pragma unroll
-        for (int k = 0; k < K; k++)
-            sum = fmaf(distances[k] - mean, distances[k] - mean, sum);
+        for (int k = 0; k < K; k++) {
+            const float distance = fmaf(x[k], scale, -origin);
+            distances += distance;
+            squares = fmaf(distance, distance, squares);
+        }
+        const float shift = distances / K;
         const double unit = kiln::bit_cast<float>(exponent);
-        return {fma(double(mean), unit, double(x[0])), sum * unit * unit, K};
+        return {(double(origin) + shift) * unit, fmaf(-shift, distances, squares) * unit * unit, K};
     }
 %end
 };

@@ -45,7 +45,7 @@ struct Share {
     }
 
     KILN_INLINE void load(const Arguments &args, const Team &team, index row, bool exists) {
-        const int length = args.geometry.length;
+        const int length = ${staged?UNROLL * LANES}${!staged?args.geometry.length};
         start = args.map_space.place<1>(row * length);
         const int head = ${ragged?(args.geometry.head - start.flat) & (LANES - 1)}${!ragged?0};
         const int count = unsigned(length - head) / LANES;
@@ -180,7 +180,19 @@ struct Share {
 %end
 };
 
-KILN_INLINE void run(const Arguments &args) {
+// While a block works on its rows, memory would have nothing to do.
+KILN_INLINE void prefetch_ahead(const Arguments &args) {
+%if has_each
+#if __CUDA_ARCH__ >= 900
+    const Geometry &geometry = args.geometry;
+    const index next = blockIdx.x * geometry.share + geometry.ahead;
+    if (threadIdx.x == 0 && next + geometry.share <= geometry.rows * geometry.length)
+        Map<LANES>::prefetch_run(args, next, geometry.share);
+#endif
+%end
+}
+
+KILN_INLINE void ${staged?run_rows}${!staged?run}(const Arguments &args) {
     const Geometry &geometry = args.geometry;
     const Team team;
     ${cluster?open_cluster();}
@@ -190,12 +202,7 @@ KILN_INLINE void run(const Arguments &args) {
         const index row = team.first_row + r * TEAMS;
         shares[r].load(args, team, row, ${!team?true || }row < geometry.rows);
     }
-#if __CUDA_ARCH__ >= 900
-    // While a block works on its rows, memory would have nothing to do.
-    const index next = blockIdx.x * geometry.share + geometry.ahead;
-    if (threadIdx.x == 0 && next + geometry.share <= geometry.rows * geometry.length)
-        Map<LANES>::prefetch_run(args, next, geometry.share);
-#endif
+    ${!staged?prefetch_ahead(args);}
     ${cluster?await_cluster();}
     #pragma unroll
     for (int r = 0; r < ROWS; r++) {
@@ -213,4 +220,8 @@ KILN_INLINE void run(const Arguments &args) {
 %end
     }
 }
+%if staged
+
+    %include kernels/cuda/staging.cuh
+%end
 %include kernels/cuda/entry.cu
