@@ -12,10 +12,7 @@ typedef struct kl_block_tuning {
 
 /* For rows that stay in registers. */
 typedef struct kl_resident_tuning {
-    int accumulator_bytes; /* the most */
-    /* From this size on, totals are costly to join. Teams are smaller, and hold a single pass too.
-     */
-    int costly_total_bytes;
+    int accumulator_bytes;  /* the most */
     int least_ragged_packs; /* of a row that takes whole packs though they do not divide it */
 
     /* Of its row, that a thread holds: in a part of a warp, at most in a warp, and in a block. */
@@ -28,15 +25,18 @@ typedef struct kl_resident_tuning {
     int staged_bytes; /* of shared memory for such a block, at most */
     int most_staged_length;
 
-    int cluster_threads;   /* in a block, past which more blocks share the row */
-    int processor_threads; /* that the registers of still larger blocks must leave room for */
-    int prefetch_bytes;    /* how far rows are read ahead, for each processor */
+    int small_block, large_block; /* threads past which more blocks share a row: long code, short */
+    int most_light_steps;         /* of short code */
+    int processor_threads;        /* that its registers must leave room for */
+    int spare_threads;            /* of those, that are not worth a larger cluster */
+    int prefetch_bytes;           /* how far rows are read ahead, for each processor */
 } kl_resident_tuning;
 
 typedef struct kl_tuning {
     kl_resident_tuning resident;
     kl_block_tuning map, map_workers, map_tiles;
     kl_block_tuning reduce_rows, reduce_short_rows, reduce_columns, reduce_pairs;
+    kl_block_tuning reduce_costly_columns; /* whose totals are costly to join */
     kl_block_tuning scan_columns, scan_tiles;
     int typical_processors; /* picks skeletons, so that one cache serves a whole architecture */
     int register_bytes;     /* of elements that a thread can hold without spilling */
@@ -57,6 +57,7 @@ typedef struct kl_tuning {
     int row_passes;      /* that a block makes over its row, where the rows fill the device */
     int lane_accumulator_bytes;  /* that a thread keeps for its pack of columns */
     int block_accumulator_bytes; /* a smaller block leaves each thread more registers */
+    int costly_total_bytes;      /* of an accumulator that takes many instructions to join */
     int column_shared_bytes;
     int short_column;       /* the longest that is unrolled less */
     int column_threads;     /* for each processor, that columns are shared among */

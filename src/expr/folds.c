@@ -121,8 +121,9 @@ kl_variable kl_steps_loop(kl_steps *steps, int node, kl_place place) {
     place.chain = kl_steps_link(steps, KL_LINK_LOOP, node, place.chain);
     place.in_loop = true;
     kl_variable element = kl_steps_fold_operand(steps, node, place, "step"), total = elements;
-    kl_scope_set(kl_steps_add(steps, "closes_loop", elements, element, &total), "fold", "%s",
-                 fold.name);
+    kl_scope *closing = kl_steps_add(steps, "closes_loop", elements, element, &total);
+    kl_scope_set(closing, "fold", "%s", fold.name);
+    kl_scope_set(closing, "length", "%s", length.name);
     return kl_steps_fold_result(steps, node, total.name, length.name);
 }
 

@@ -123,6 +123,7 @@ static void write_passes(writer *out) {
         write_post(out, round);
         write_map(out, round);
     }
+    out->rounds.steps = steps->count;
     /* Where it goes through memory, it does so in wide loads. */
     while (out->row.alignment < out->row.size && out->row.alignment < KL_PACK_BYTES)
         out->row.alignment *= 2;

@@ -137,7 +137,7 @@ enum { KL_MAX_ROUNDS = 8 };
  *   kiln_row         what is known of a row, which `post` adds to and `map` and `each` see as `row`
  *   kiln_mapped<R>   what `map` gives in round R
  *   kiln_total<R>    that round's accumulator
- *   kiln_fold        makes a kiln_total<R> of an array of kiln_mapped<R>
+ *   kiln_fold        makes a kiln_total<R> of an array of kiln_mapped<R>, or of its first packs
  *   kiln_trial       `trial` in `map` and `each`: whether they may try a shortcut, and if it failed
  *   kiln_memo        `memo` in those two: what an element that stays in registers need not redo
  *
@@ -146,6 +146,7 @@ enum { KL_MAX_ROUNDS = 8 };
  * the result. */
 typedef struct kl_rounds {
     int count; /* 0 for a user's reduction */
+    int steps; /* operations in all its strings */
     size_t total_bytes[KL_MAX_ROUNDS], row_bytes;
 } kl_rounds;
 

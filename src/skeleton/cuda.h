@@ -33,6 +33,12 @@ static inline int64_t kl_typical_blocks(const kl_draft *draft, const kl_block_tu
     return (int64_t)kl_tuning_of(draft)->typical_processors * tuning->blocks_per_processor;
 }
 
+/* Then it pays to fold many elements at once, which the reductions of an expression can. */
+static inline bool kl_has_costly_totals(const kl_draft *draft) {
+    return draft->program->rounds.count &&
+           kl_draft_widest_accumulator(draft) >= kl_tuning_of(draft)->costly_total_bytes;
+}
+
 /* Sets a one-dimensional launch, and refuses one with more blocks than the device takes. */
 kiln_status kl_set_launch(kl_draft *draft, int64_t blocks, int64_t threads);
 

@@ -152,6 +152,9 @@ static const kl_skeleton reduce_pairs = {"kernels/cuda/reduce_pairs.cu", pair_ge
 static const kl_skeleton reduce_columns = {"kernels/cuda/reduce_columns.cu", kl_strips_fields,
                                            lay_out_columns,
                                            .tuning = offsetof(kl_tuning, reduce_columns)};
+static const kl_skeleton reduce_costly_columns = {
+    "kernels/cuda/reduce_columns.cu", kl_strips_fields, lay_out_columns,
+    .tuning = offsetof(kl_tuning, reduce_costly_columns)};
 
 const kl_skeleton *kl_choose_cuda_reduction(kl_draft *draft) {
     const kl_tuning *tuning = kl_tuning_of(draft);
@@ -160,7 +163,7 @@ const kl_skeleton *kl_choose_cuda_reduction(kl_draft *draft) {
     if (resident)
         return resident;
     if (kl_draft_has_columns(draft))
-        return &reduce_columns;
+        return kl_has_costly_totals(draft) ? &reduce_costly_columns : &reduce_columns;
     if (draft->all_pairs && kl_draft_has_straight_rows(draft) &&
         draft->length <= tuning->most_pair_length &&
         results >= kl_typical_blocks(draft, &tuning->reduce_pairs) * tuning->reduce_pairs.threads)

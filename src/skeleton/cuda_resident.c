@@ -30,17 +30,21 @@ static void choose_packs(kl_draft *draft) {
         kl_choose_lanes(draft, lanes, draft->length, false);
 }
 
-/* The packs that fill `bytes` of a thread's registers. From one pass to the next, a narrow element
- * is held as a word. */
-static int64_t packs_in(const kl_draft *draft, int64_t bytes) {
-    int64_t element = kl_packs_streamed_bytes(&draft->stages[KL_STAGE_MAP]);
-    if (draft->variant.keeps_rows)
-        element = kl_max(element, sizeof(float));
-    return kl_clamp(bytes / (element * draft->variant.lanes), 1, tuning_of(draft)->most_unroll);
+static bool has_wide_elements(const kl_stage *stage) {
+    for (int k = 0; k < stage->operand_count; k++)
+        if (kl_operand_moves(&stage->operands[k]) && stage->operands[k].bound->size > sizeof(float))
+            return true;
+    return false;
 }
 
-static bool has_costly_totals(const kl_draft *draft) {
-    return kl_draft_widest_accumulator(draft) >= tuning_of(draft)->costly_total_bytes;
+/* The packs that fill `bytes` of a thread's registers. From one pass to the next, a narrow element
+ * is held as a word, and arithmetic on a wide one takes as many registers again. */
+static int64_t packs_in(const kl_draft *draft, int64_t bytes) {
+    const kl_stage *map = &draft->stages[KL_STAGE_MAP];
+    int64_t element = kl_packs_streamed_bytes(map);
+    if (draft->variant.keeps_rows)
+        element = kl_max(element, sizeof(float)) * (has_wide_elements(map) ? 2 : 1);
+    return kl_clamp(bytes / (element * draft->variant.lanes), 1, tuning_of(draft)->most_unroll);
 }
 
 static void set_lanes_team(kl_draft *draft, int64_t team, int64_t packs) {
@@ -85,7 +89,7 @@ static void choose_lanes_team(kl_draft *draft, int64_t packs) {
     const kl_resident_tuning *tuning = tuning_of(draft);
     int64_t pack_bytes = kl_packs_streamed_bytes(&draft->stages[KL_STAGE_MAP]) * variant->lanes;
     int64_t wanted =
-        packs_in(draft, has_costly_totals(draft) ? tuning->warp_bytes : tuning->lane_bytes);
+        packs_in(draft, kl_has_costly_totals(draft) ? tuning->warp_bytes : tuning->lane_bytes);
     /* A team should move whole sectors, and needs a lane for each element around the packs. */
     int64_t least = kl_max(kl_min(kl_divide_up(KL_SECTOR_BYTES, pack_bytes), packs),
                            variant->ragged ? 2 * variant->lanes : 1);
@@ -100,28 +104,56 @@ static int64_t block_threads(const kl_draft *draft) {
     return kl_divide_up(draft->length / variant->lanes, per_thread * KL_WARP) * KL_WARP;
 }
 
+/* Whether the code is known to fit the registers of a full processor. A spill costs more than a
+ * block fewer does. */
+static bool needs_few_registers(const kl_draft *draft) {
+    const kl_rounds *rounds = &draft->program->rounds;
+    return rounds->count && rounds->steps <= tuning_of(draft)->most_light_steps &&
+           draft->variant.keeps_rows && !has_wide_elements(&draft->stages[KL_STAGE_MAP]);
+}
+
+/* The fewest blocks that share `threads` so that a processor has few threads to spare. */
+static int64_t choose_cluster(const kl_draft *draft, int64_t threads, int64_t most_each) {
+    const kl_resident_tuning *tuning = tuning_of(draft);
+    if (kl_queue_device(draft->request->queue)->architecture < FIRST_CLUSTER_ARCHITECTURE)
+        return 1;
+    int64_t best = kl_min(kl_divide_up(threads, most_each), MOST_CLUSTER_BLOCKS), most_busy = 0;
+    for (int64_t blocks = best; blocks <= MOST_CLUSTER_BLOCKS && threads > tuning->small_block;
+         blocks++) {
+        int64_t each = kl_divide_up(threads, blocks * KL_WARP) * KL_WARP;
+        int64_t busy = tuning->processor_threads / each * threads / blocks;
+        if (busy > most_busy + tuning->spare_threads) {
+            most_busy = busy;
+            best = blocks;
+        }
+    }
+    return best;
+}
+
 static bool choose_blocks_team(kl_draft *draft, int64_t packs) {
     kl_variant *variant = &draft->variant;
     const kl_resident_tuning *tuning = tuning_of(draft);
-    int64_t wanted = packs_in(draft, tuning->thread_bytes);
-    bool has_clusters =
-        kl_queue_device(draft->request->queue)->architecture >= FIRST_CLUSTER_ARCHITECTURE;
-    int64_t blocks =
-        kl_min(kl_power_of_two_above(kl_divide_up(packs, wanted * tuning->cluster_threads)),
-               has_clusters ? MOST_CLUSTER_BLOCKS : 1);
+    /* A few packs keep memory busy, and compile sooner than many. */
+    int64_t pack_bytes = kl_packs_streamed_bytes(&draft->stages[KL_STAGE_MAP]) * variant->lanes;
+    int64_t wanted = kl_min(packs_in(draft, tuning->thread_bytes),
+                            kl_max(kl_divide_up(tuning->lane_bytes, pack_bytes),
+                                   kl_divide_up(packs, tuning->small_block)));
+    int64_t threads =
+        kl_divide_up(packs, variant->keeps_rows ? wanted : packs_in(draft, tuning->thread_bytes));
     /* A single pass has other ways than a large team. */
-    if (packs >
-        wanted * (variant->keeps_rows ? blocks * MOST_BLOCK_THREADS : tuning->cluster_threads))
+    if (!variant->keeps_rows && threads > tuning->small_block)
+        return false;
+    bool is_light = needs_few_registers(draft);
+    int64_t blocks =
+        choose_cluster(draft, threads, is_light ? tuning->large_block : tuning->small_block);
+    if (threads > blocks * MOST_BLOCK_THREADS)
         return false;
     variant->cluster = (uint16_t)(blocks > 1 ? blocks : 0);
     variant->team_rows = 1;
-    variant->unroll = (uint8_t)wanted;
-    int64_t threads = block_threads(draft);
+    threads = kl_divide_up(threads, blocks * KL_WARP) * KL_WARP;
     variant->unroll = (uint8_t)kl_divide_up(packs, threads * blocks);
     variant->threads = (uint16_t)kl_power_of_two_above(threads);
-    /* Smaller blocks get the registers that they ask for, since spilling costs more than occupancy.
-     */
-    if (threads > tuning->cluster_threads)
+    if (is_light)
         variant->occupancy = (uint16_t)(tuning->processor_threads / variant->threads);
     return true;
 }
@@ -149,7 +181,7 @@ static const kl_skeleton resident_rows = {"kernels/cuda/resident_rows.cu", resid
 /* A single pass gains if it can fold many elements at once, and the rows alone fill the device. */
 static bool is_worth_holding(const kl_draft *draft) {
     return draft->variant.keeps_rows ||
-           (draft->program->rounds.count && has_costly_totals(draft) && !draft->all_pairs &&
+           (kl_has_costly_totals(draft) && !draft->all_pairs &&
             draft->stages[KL_STAGE_POST].count >= kl_tuning_of(draft)->typical_processors);
 }
 

@@ -37,7 +37,7 @@
     %elif closes_loop
     ${closes_loop}[step] = ${operand};
     }
-    const auto ${name} = ${fold}::of_all(${closes_loop});
+    const auto ${name} = ${fold}::of_all<${length}>(${closes_loop}, 1);
     %elif total
         %if search
     const ${type} ${name} = ${total}.index;

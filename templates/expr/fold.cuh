@@ -1,11 +1,12 @@
-%# One reduction or scan. `of_all` gives the total of a few elements, and `join` that of two totals.
+%# One reduction or scan. `of_all` gives the total of a few packs of V elements,
+%# and `join` that of two totals.
 struct fold${number} {
 %if moments
     using Element = ${T};
     using Total = kiln_moments<${is_single?double, float}${!is_single?${T}, double}>;
     static KILN_INLINE Total none() { return Total::none(); }
     static KILN_INLINE Total join(Total a, Total b) { return a.with(b); }
-    template <int K> static KILN_INLINE Total of_all(const Element (&x)[K]) { return Total::of_all(x); }
+    template <int V, int K> static KILN_INLINE Total of_all(const Element (&x)[K], int packs) { return Total::of_all<V>(x, packs); }
 %else
     static KILN_INLINE ${T} identity() {
     %if minimum
@@ -45,11 +46,16 @@ struct fold${number} {
     static KILN_INLINE Total join(Total a, Total b) { return ${combine}(a, b); }
     %end
     using Element = Total;
-    template <int K> static KILN_INLINE Total of_all(const Element (&x)[K]) {
-        Total total = x[0];
+    template <int V, int K> static KILN_INLINE Total of_all(const Element (&x)[K], int packs) {
+        Total total;
         KILN_UNROLL
-        for (int k = 1; k < K; k++)
-            total = join(total, x[k]);
+        for (int pack = 0; pack < K / V; pack++) {
+            Total of_pack = x[pack * V];
+            KILN_UNROLL
+            for (int v = 1; v < V; v++)
+                of_pack = join(of_pack, x[pack * V + v]);
+            total = pack == 0 ? of_pack : pack < packs ? join(total, of_pack) : total;
+        }
         return total;
     }
 %end

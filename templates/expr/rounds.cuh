@@ -28,14 +28,14 @@ template <> struct kiln_total<${round}> {
         };
     }
 };
-template <int K> KILN_INLINE kiln_total<${round}> kiln_fold(const kiln_mapped<${round}> (&mapped)[K]) {
+template <int V = 0, int K> KILN_INLINE kiln_total<${round}> kiln_fold(const kiln_mapped<${round}> (&mapped)[K], int packs = 1) {
     kiln_total<${round}> total;
         %for folds
     fold${number}::Element of${number}[K];
     KILN_UNROLL
     for (int k = 0; k < K; k++)
         of${number}[k] = mapped[k].of${number};
-    total.of${number} = fold${number}::of_all(of${number});
+    total.of${number} = fold${number}::of_all<V ? V : K>(of${number}, packs);
         %end
     return total;
 }

@@ -196,6 +196,14 @@ template <int V> struct ${Stage} {
                     %end
     }
 
+    KILN_INLINE void clear() {
+                    %for operands
+                        %if loaded
+        ${name}_ = {};
+                        %end
+                    %end
+    }
+
                 %end
     // What `each` loads and stores besides.
     KILN_INLINE void load_late(const Arguments &args) {

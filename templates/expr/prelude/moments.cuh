@@ -1,5 +1,5 @@
 %# provides: kiln_moments
-%# needs: math_parts math_extremes math_abs
+%# needs: math_parts math_extremes math_abs unroll
 // What var and std know of some numbers: their mean, and the squares of their distances from it.
 // T is double, or complex. A Count of float weighs floats as closely as they are known.
 template <class T, class Count> struct kiln_moments {
@@ -30,11 +30,12 @@ template <class T, class Count> struct kiln_moments {
         return {centre + move, dot(move, gap * double(count), squares + other.squares), both};
     }
 
-    template <class X, int K> static KILN_INLINE kiln_moments of_all(const X (&x)[K]) {
+    // Of the first `packs` packs of V numbers, which are at least one.
+    template <int V, class X, int K> static KILN_INLINE kiln_moments of_all(const X (&x)[K], int packs) {
         kiln_moments all = of(x[0]);
-        ${cuda?#pragma unroll}
+        KILN_UNROLL
         for (int k = 1; k < K; k++)
-            all = all.with(of(x[k]));
+            all = k / V < packs ? all.with(of(x[k])) : all;
         return all;
     }
 %if cuda
@@ -42,26 +43,36 @@ template <class T, class Count> struct kiln_moments {
     // Most GPUs are slow at doubles, so a thread's floats are first summed up as floats. They are
     // scaled by a power of two, to keep their squares in range. And they are measured from about
     // their mean, to keep the bits in which they differ.
-    template <int K> static KILN_INLINE kiln_moments of_all(const float (&x)[K]) {
+    template <int V, int K> static KILN_INLINE kiln_moments of_all(const float (&x)[K], int packs) {
         if (K == 1)
             return of(x[0]);
-        float top = fabsf(x[0]), sum = x[0];
-        #pragma unroll
-        for (int k = 1; k < K; k++)
-            top = fmaxf(top, fabsf(x[k])), sum += x[k];
-        const int exponent = kiln::bit_cast<int>(fminf(fmaxf(top, 0x1p-126f), 0x1p126f)) & 0x7f800000;
-        const float scale = kiln::bit_cast<float>(0x7f000000 - exponent);
-        const float origin = (fabsf(sum) < 0x1p127f ? sum * (1.f / K) : x[0]) * scale;
-        float distances = 0, squares = 0;
-        #pragma unroll
-        for (int k = 0; k < K; k++) {
-            const float distance = fmaf(x[k], scale, -origin);
-            distances += distance;
-            squares = fmaf(distance, distance, squares);
+        const float count = K == V ? K : packs * V;
+        float top = 0, sum = 0, distances = 0, squares = 0;
+        KILN_UNROLL
+        for (int pack = 0; pack < K / V; pack++) {
+            float new_top = top, of_pack = 0;
+            KILN_UNROLL
+            for (int v = 0; v < V; v++)
+                new_top = fmaxf(new_top, fabsf(x[pack * V + v])), of_pack = v ? of_pack + x[pack * V + v] : x[pack * V];
+            if (pack == 0 || pack < packs)
+                top = new_top, sum = pack ? sum + of_pack : of_pack;
         }
-        const float shift = distances / K;
+        const int exponent = kiln::bit_cast<int>(fminf(fmaxf(top, 0x1p-126f), 0x1p126f)) & 0x7f800000;
+        const float scale = kiln::bit_cast<float>(0x7f000000 - exponent), share = K == V ? 1.f / K : ratio(1.f, count);
+        const float origin = (fabsf(sum) < 0x1p127f ? sum * share : x[0]) * scale;
+        KILN_UNROLL
+        for (int pack = 0; pack < K / V; pack++)
+            if (pack == 0 || pack < packs)
+                KILN_UNROLL
+                for (int v = 0; v < V; v++) {
+                    const float distance = fmaf(x[pack * V + v], scale, -origin);
+                    distances += distance;
+                    squares = fmaf(distance, distance, squares);
+                }
+        // One correction makes this exact where all the numbers are equal.
+        const float rough = distances * share, shift = fmaf(fmaf(-rough, count, distances), share, rough);
         const double unit = kiln::bit_cast<float>(exponent);
-        return {(double(origin) + shift) * unit, fmaf(-shift, distances, squares) * unit * unit, K};
+        return {(double(origin) + shift) * unit, fmaf(-shift, distances, squares) * unit * unit, count};
     }
 %end
 };

@@ -20,7 +20,7 @@ constexpr int THREADS = ${threads}, UNROLL = ${unroll}, ROWS = ${team_rows};
 struct Share {
     Map<1>::At start;
     int first_column, packs_left; // from its first pack on
-    Map<LANES> packs[UNROLL]${speculates? = {}};
+    Map<LANES> packs[UNROLL];
 %if ragged
     Map<1> edge;
     bool has_edge;
@@ -54,6 +54,7 @@ struct Share {
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             packs[u].place = place_of_pack(args, u);
+            ${speculates?packs[u].clear();}
             if (has_pack(u))
                 packs[u].load(args, packs[u].place);
         }
@@ -88,16 +89,8 @@ struct Share {
             if (has_pack(u))
                 packs[u].store(args);
         }
-        // Many elements may be cheaper to fold at once than a pack at a time.
-        if (UNROLL > 1 && sizeof total > 8 && __all_sync(~0u, has_pack(UNROLL - 1)))
-            total = kiln_fold(values);
-        else
-            #pragma unroll
-            for (int u = 0; u < UNROLL; u++) {
-                const Total<R> of_pack = kiln_fold(*(kiln_mapped<R>(*)[LANES])&values[u * LANES]);
-                const Total<R> both = u ? combine(args, total, of_pack) : of_pack;
-                total = has_pack(u) ? both : total;
-            }
+        if (has_pack(0))
+            total = kiln_fold<LANES>(values, has_pack(UNROLL - 1) ? UNROLL : unsigned(packs_left + STEP - 1) / STEP);
         if (R > 0 && kiln_row::HAS_SHORTCUTS && failed) {
             total = neutral<R>(args);
             #pragma unroll 1

@@ -58,7 +58,8 @@ struct Team {
                 total = combine(args, total, lane + k < blockDim.x / GROUP ? partials[lane + k] : none);
             total = fold_group<WARP>(args, total);
     %if cluster
-            total = fold_group<BLOCKS>(args, exchange<R>(from_lane(total, 0)));
+            total = exchange<R>(from_lane(total, 0));
+            total = fold_group<(BLOCKS > 4 ? 8 : BLOCKS > 2 ? 4 : 2)>(args, lane < BLOCKS ? total : none);
     %end
             if (lane == 0) {
                 settle(total, blockIdx.x % BLOCKS == 0);
