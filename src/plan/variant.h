@@ -77,8 +77,9 @@ typedef struct kl_variant {
     uint8_t straight_rows;  /* no row straddles two lines of the space */
     uint8_t ragged;         /* rows are not whole packs */
     uint8_t staged;         /* they go through shared memory */
+    uint8_t filled;         /* every thread that holds a part of one has all its packs */
+    uint8_t team_rows;      /* that a team holds at once */
     uint16_t team;          /* lanes of a warp that hold a row; 0 for whole blocks */
-    uint16_t team_rows;     /* that they hold at once */
     uint16_t cluster;       /* blocks that hold a row together; 0 for one */
     uint16_t threads;       /* the most in a block */
     uint16_t height, width; /* of a transposed tile; on the CPU, a strip's width */

@@ -19,7 +19,6 @@ static void choose_packs(kl_draft *draft) {
     kl_variant *variant = &draft->variant;
     int lanes = kl_packs_most_lanes(draft, map);
     int64_t head = kl_packs_head(map, lanes);
-    variant->straight_rows = kl_draft_has_straight_rows(draft);
     variant->lanes = (uint8_t)lanes;
     variant->ragged = (draft->length | head) & (lanes - 1) &&
                       draft->length / lanes >= tuning_of(draft)->least_ragged_packs &&
@@ -53,19 +52,19 @@ static void set_lanes_team(kl_draft *draft, int64_t team, int64_t packs) {
     variant->unroll = (uint8_t)kl_divide_up(packs, team);
     int64_t bytes =
         kl_packs_streamed_bytes(&draft->stages[KL_STAGE_MAP]) * variant->lanes * variant->unroll;
-    variant->team_rows = (uint16_t)kl_clamp(tuning_of(draft)->bytes_in_flight / bytes, 1,
-                                            tuning_of(draft)->most_team_rows);
+    variant->team_rows = (uint8_t)kl_clamp(tuning_of(draft)->bytes_in_flight / bytes, 1,
+                                           tuning_of(draft)->most_team_rows);
     variant->threads = (uint16_t)tuning_of(draft)->threads;
 }
 
 /* Short rows that end inside sectors go through shared memory. That takes aligned arrays, and
  * outputs that are sure to be stored whole, as an expression's are. */
-static bool choose_staging(kl_draft *draft, int64_t packs) {
+static bool choose_staging(kl_draft *draft) {
     const kl_stage *map = &draft->stages[KL_STAGE_MAP];
     int64_t bytes = 0;
     bool splits_sectors = false;
     if (!draft->program->rounds.count || !draft->program->parts[KL_PART_EACH].text ||
-        draft->variant.ragged || draft->length > tuning_of(draft)->most_staged_length)
+        draft->length > tuning_of(draft)->most_staged_length)
         return false;
     for (const kl_operand *operand = map->operands; operand < map->operands + map->operand_count;
          operand++) {
@@ -77,7 +76,7 @@ static bool choose_staging(kl_draft *draft, int64_t packs) {
         splits_sectors |=
             operand->written && draft->length * (int64_t)operand->bound->size % KL_SECTOR_BYTES;
     }
-    set_lanes_team(draft, 1, packs);
+    set_lanes_team(draft, 1, draft->length / kl_choose_lanes(draft, KL_WARP, draft->length, false));
     draft->variant.staged = splits_sectors && bytes * draft->length * draft->variant.team_rows *
                                                       draft->variant.threads <=
                                                   tuning_of(draft)->staged_bytes;
@@ -149,6 +148,7 @@ static bool choose_blocks_team(kl_draft *draft, int64_t packs) {
     if (threads > blocks * MOST_BLOCK_THREADS)
         return false;
     variant->cluster = (uint16_t)(blocks > 1 ? blocks : 0);
+    variant->team = 0;
     variant->team_rows = 1;
     threads = kl_divide_up(threads, blocks * KL_WARP) * KL_WARP;
     variant->unroll = (uint8_t)kl_divide_up(packs, threads * blocks);
@@ -159,11 +159,13 @@ static bool choose_blocks_team(kl_draft *draft, int64_t packs) {
 }
 
 static kiln_status lay_out(kl_draft *draft) {
-    const kl_variant *variant = &draft->variant;
+    kl_variant *variant = &draft->variant;
     const kl_stage *map = &draft->stages[KL_STAGE_MAP];
     int64_t rows = draft->stages[KL_STAGE_POST].count, blocks = kl_max(variant->cluster, 1);
     int64_t block_rows = variant->team ? variant->threads / variant->team * variant->team_rows : 1;
     int64_t processors = kl_queue_device(draft->request->queue)->processors;
+    int64_t team = variant->team ? variant->team : blocks * block_threads(draft);
+    variant->filled = !variant->ragged && draft->length == team * variant->unroll * variant->lanes;
     resident_geometry geometry = {.rows = rows,
                                   .length = draft->length,
                                   .head = kl_packs_head(map, variant->lanes),
@@ -186,12 +188,14 @@ static bool is_worth_holding(const kl_draft *draft) {
 }
 
 static bool choose_team(kl_draft *draft) {
+    draft->variant.straight_rows = kl_draft_has_straight_rows(draft);
+    if (choose_staging(draft))
+        return true;
     choose_packs(draft);
     int64_t packs = draft->length / draft->variant.lanes;
     if (packs > KL_WARP * packs_in(draft, tuning_of(draft)->warp_bytes))
         return choose_blocks_team(draft, packs);
-    if (!choose_staging(draft, packs))
-        choose_lanes_team(draft, packs);
+    choose_lanes_team(draft, packs);
     return true;
 }
 

@@ -476,6 +476,7 @@ static void describe_passes(kl_scope *top, const kl_program *program, const kl_v
     kl_scope_set(top, "row_ndim", "%d", variant->spaces[KL_STAGE_MAP].ndim);
     kl_scope_flag(top, "straight_rows", variant->straight_rows);
     kl_scope_flag(top, "staged", variant->staged);
+    kl_scope_flag(top, "filled", variant->filled);
     kl_scope_flag(top, "ragged", variant->ragged);
     if (variant->team)
         kl_scope_set(top, "team", "%d", variant->team);

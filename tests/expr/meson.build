@@ -1,4 +1,4 @@
-foreach subject : ['calls', 'plans', 'text', 'gpu_code']
+foreach subject : ['calls', 'plans', 'schedule', 'text', 'gpu_code']
   test('expr-' + subject,
     executable('test_' + subject, 'test_@0@.c'.format(subject),
       link_with: kernel_test_library, dependencies: public_test_deps),

@@ -127,30 +127,6 @@ static void results_may_replace_inputs_but_not_each_other(void **state) {
     assert_values(z, int, 0, 0, 0);
 }
 
-static void there_is_a_launch_for_each_fold_and_at_most_one_more(void **state) {
-    (void)state;
-    static const struct {
-        const char *text;
-        uint64_t launches;
-    } cases[] = {{"where(x > 0, exp(x), x * x) + take(x, 0)", 1},
-                 {"sum(x * conj(x))", 1},
-                 {"var(x + 1)", 1},
-                 {"h = x * 2; sum(roll(h, 1, 0)[1:].T - diff(pad(h, 1))[3:, 1:].T)", 1},
-                 {"x[:max(x, 0).size // 4]", 1},
-                 {"cumsum(2 * x, axis=1)", 1},
-                 {"x / max(abs(x), axis=1, keepdims=true)", 2},
-                 {"max(x - mean(x))", 2},
-                 {"sum(x) * x / sum(x)", 2},
-                 {"sum(x) + max(x)", 3}};
-    kiln_array *x = ZEROS(KILN_FLOAT32, 300, 1000), *made;
-    for (size_t k = 0; k < COUNT(cases); k++) {
-        uint64_t before = counters(test_queue()).launches;
-        assert_ok(RUN(expression("x", cases[k].text), x, KILN_NEW(&made)));
-        kiln_array_free(made);
-        assert_int_equal(counters(test_queue()).launches - before, cases[k].launches);
-    }
-}
-
 static uint64_t kernels_loaded(void) {
     return counters(test_queue()).compiles + counters(test_queue()).disk_hits;
 }
@@ -171,7 +147,7 @@ static void other_numbers_and_lengths_need_no_new_code(void **state) {
 static void every_launch_can_be_inspected(void **state) {
     (void)state;
     kiln_kernel *kernel;
-    assert_ok(kiln_expression("weights", "weights / sum(weights)", OPTIONS(.name = "normalise"),
+    assert_ok(kiln_expression("weights", "weights / cumsum(weights)", OPTIONS(.name = "normalise"),
                               &kernel));
     kiln_arg weights = KILN_SPAN((float *)NULL, 1000);
     kiln_code *code;
@@ -297,7 +273,6 @@ int main(int argc, char **argv) {
         cmocka_unit_test(statements_end_at_lines_unless_an_operator_goes_on),
         cmocka_unit_test(each_result_has_a_place_of_any_kind),
         cmocka_unit_test(results_may_replace_inputs_but_not_each_other),
-        cmocka_unit_test(there_is_a_launch_for_each_fold_and_at_most_one_more),
         cmocka_unit_test(other_numbers_and_lengths_need_no_new_code),
         cmocka_unit_test(every_launch_can_be_inspected),
         cmocka_unit_test(a_refused_call_writes_nothing),

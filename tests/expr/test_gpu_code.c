@@ -69,11 +69,51 @@ static void a_running_sum_is_the_hand_written_scan(void **state) {
                     KILN_ARGS(some, KILN_NEW(&unused)));
 }
 
+/* How often the PTX for rows of 4096 has `instruction`, on the architecture that has it most. */
+static int count_in_ptx(const char *text, kiln_dtype dtype, const char *instruction) {
+    kiln_queue **queues;
+    size_t architectures = test_architectures(&queues);
+    if (!architectures)
+        skip_because("there is no NVRTC");
+    int most = 0;
+    for (size_t k = 0; k < architectures; k++) {
+        kiln_array *unused;
+        kiln_code *code;
+        assert_ok(kiln_inspect(queues[k], expression("x", text), NULL,
+                               KILN_ARGS(ZEROS(dtype, 256, 4096), KILN_NEW(&unused)),
+                               KILN_DETAIL_COMPILED, &code));
+        assert_null(code->next);
+        assert_int_equal(code->spill_bytes + code->stack_bytes, 0);
+        int count = 0;
+        for (const char *at = code->ptx; (at = strstr(at, instruction)); at++)
+            count++;
+        most = count > most ? count : most;
+        kiln_code_free(code);
+    }
+    return most;
+}
+
+/* A thread holds 32 elements, and has code for 8 more in case a division's shortcut fails. */
+static void a_softmax_takes_each_exponential_once(void **state) {
+    (void)state;
+    const char *softmax = "t = exp(x - max(x, 1, keepdims=true)); t / sum(t, 1, keepdims=true)";
+    assert_in_range(count_in_ptx(softmax, KILN_FLOAT16, "ex2.approx"), 32, 48);
+    assert_in_range(count_in_ptx(softmax, KILN_BFLOAT16, "ex2.approx"), 32, 48);
+}
+
+/* A thread holds 64 elements. */
+static void a_variance_makes_no_double_of_each_element(void **state) {
+    (void)state;
+    assert_in_range(count_in_ptx("var(x, 1)", KILN_BFLOAT16, "cvt.f64.f32"), 1, 24);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(axpy_is_the_hand_written_kernel),
         cmocka_unit_test(a_dot_product_is_the_hand_written_reduction),
         cmocka_unit_test(a_running_sum_is_the_hand_written_scan),
+        cmocka_unit_test(a_softmax_takes_each_exponential_once),
+        cmocka_unit_test(a_variance_makes_no_double_of_each_element),
     };
     return run_suite(tests, argc, argv);
 }

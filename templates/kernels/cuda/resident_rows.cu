@@ -26,7 +26,7 @@ struct Share {
     bool has_edge;
 %end
 
-    KILN_INLINE bool has_pack(int u) const { return u * STEP < packs_left; }
+    KILN_INLINE bool has_pack(int u) const { return ${filled?0}${!filled?u * STEP} < packs_left; }
 
     template <int V> KILN_INLINE typename Map<V>::At place_at(const Arguments &args, int column) const {
 %if straight_rows
@@ -50,7 +50,7 @@ struct Share {
         const int head = ${ragged?(args.geometry.head - start.flat) & (LANES - 1)}${!ragged?0};
         const int count = unsigned(length - head) / LANES;
         first_column = head + team.first_pack * LANES;
-        packs_left = exists ? count - team.first_pack : 0;
+        packs_left = exists ? ${filled?UNROLL * STEP}${!filled?count - team.first_pack} : 0;
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             packs[u].place = place_of_pack(args, u);
