@@ -15,7 +15,7 @@ typedef struct strings {
     (&(strings){{.pattern = KL_ELEMENTWISE, .signature = (signature_), .operation = (operation_)}, \
                 {.size = sizeof(kiln_kernel_options), __VA_ARGS__}})
 #define FOLD(pattern_, signature_, type_, map_, combine_, neutral_, ...)                           \
-    (&(strings){{pattern_, signature_, NULL, type_, map_, combine_, .neutral = (neutral_)},                   \
+    (&(strings){{pattern_, signature_, NULL, type_, map_, combine_, .neutral = (neutral_)},        \
                 {.size = sizeof(kiln_kernel_options), __VA_ARGS__}})
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
