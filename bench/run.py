@@ -35,6 +35,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--jobs", nargs="+", default=[], metavar="PREFIX",
                         help="the whole jobs whose names start so, such as softmax-f32 or "
                         "first-call; default all, but no first calls without the peer torch")
+    parser.add_argument("--sorts", nargs="+", default=[], metavar="PREFIX",
+                        help="the sorts and selects whose names start so, such as sort-uint32@24, "
+                        "argsort, rows, top, select, first-call or cpu; default all")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS,
                         help="default all; with none, CUB is the only peer")
     parser.add_argument("--redraw", type=Path, metavar="JSON",
@@ -82,7 +85,7 @@ def measure(options: argparse.Namespace) -> Results:
     with (options.output / "log.txt").open("w", encoding="utf-8") as log:
         recorder = Recorder(results, log, lambda: write_json(results, options.output))
         plan = Plan(built, options.sizes, options.workloads, options.cliffs, options.jobs,
-                    options.peers, recorder)
+                    options.sorts, options.peers, recorder)
         for section in sections:
             start = time.monotonic()
             SECTIONS[section](plan)

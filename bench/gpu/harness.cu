@@ -1,5 +1,6 @@
 // The inputs, checks and stopwatch of kiln-bench-gpu, for contestants that are called from Python.
 // workers/harness.py is the other side. Each function returns null, or the reason why it failed.
+#include "cub_movers.h"
 #include "empty_kernel.h"
 #include "sections.h"
 #include "stopwatch.h"
@@ -61,6 +62,26 @@ const char *bench_poison() {
 
 const char *bench_check() {
     return attempt([] { workload->check(device, checked); });
+}
+
+const char *bench_cub_sort_uint32(Move *move) {
+    return attempt([&] { cub_sort<uint32_t>(device.stream, *move); });
+}
+
+const char *bench_cub_sort_float32(Move *move) {
+    return attempt([&] { cub_sort<float>(device.stream, *move); });
+}
+
+const char *bench_cub_sort_uint64(Move *move) {
+    return attempt([&] { cub_sort<uint64_t>(device.stream, *move); });
+}
+
+const char *bench_cub_argsort_abs(Move *move) {
+    return attempt([&] { cub_argsort_abs(device.stream, *move); });
+}
+
+const char *bench_cub_select(Move *move) {
+    return attempt([&] { cub_select(device.stream, *move); });
 }
 
 const char *bench_start() {

@@ -23,6 +23,7 @@ class Plan:
     workloads: list[str]  # none means all
     cliffs: list[str]
     jobs: list[str]
+    sorts: list[str]
     peers: list[str]
     recorder: Recorder
 
@@ -88,10 +89,20 @@ def cliffs(plan: Plan) -> None:
         plan.recorder.run(Program("cliffs", "kiln", plan.worker("cliffs", "--only", *plan.cliffs)))
 
 
-def jobs(plan: Plan) -> None:
-    if plan.has("torch", "jobs"):
+def beside_pytorch(plan: Plan, section: str, prefixes: list[str]) -> None:
+    """The worker needs PyTorch for its arrays and checks, even where it is not a peer."""
+    if plan.has("torch", section):
         peer = ["--pytorch"] if "torch" in plan.peers else []
-        plan.recorder.run(Program("jobs", "kiln", plan.worker("jobs", *peer, "--only", *plan.jobs)))
+        plan.recorder.run(
+            Program(section, "kiln", plan.worker(section, *peer, "--only", *prefixes)))
+
+
+def jobs(plan: Plan) -> None:
+    beside_pytorch(plan, "jobs", plan.jobs)
+
+
+def sorts(plan: Plan) -> None:
+    beside_pytorch(plan, "sorts", plan.sorts)
 
 
 def checks(plan: Plan) -> None:
@@ -108,4 +119,4 @@ def cpu(plan: Plan) -> None:
 
 SECTIONS: dict[str, Callable[[Plan], None]] = {
     "throughput": throughput, "latency": latency, "first-call": first_call, "cliffs": cliffs,
-    "jobs": jobs, "checks": checks, "cpu": cpu}
+    "jobs": jobs, "sorts": sorts, "checks": checks, "cpu": cpu}

@@ -58,10 +58,25 @@ SECTIONS = {
         "First call of a whole job with nothing cached, microseconds",
         "Wall-clock time from the text to the finished result, with the compilers loaded. `nvrtc` "
         "only compiles an empty kernel. `torch-compile` is timed once."),
+    "sorts": (
+        "Sort, top-k and select, microseconds",
+        "Device time alone, as for throughput, on random input that no call changes. Keys are "
+        "float32 unless named. `argsort-abs` gives int32 indices, and CUB first stores its keys "
+        "and indices in one more pass. Rows and top-k give values and int64 indices; `torch` need "
+        "not be stable. The memory is the most that a call takes from kiln's pool."),
+    "sort-cold": (
+        "First call of a sort with nothing cached, microseconds",
+        "Wall-clock time from the strings to the finished result, with the compiler loaded. "
+        "`nvrtc` only compiles an empty kernel."),
+    "cpu-sorts": (
+        "Sort on the CPU, microseconds",
+        "Wall-clock time for the int64 indices of float32 keys. kiln has all cores. NumPy's stable "
+        "argsort uses one, and is timed once."),
 }
 RATES = ("throughput", "cpu", "checks", "cpu-checks", "cliffs", "jobs", "widths")
-# The tables that also show each job's launches and memory.
-WITH_COSTS = ("jobs", "widths")
+# Launches and memory have no tables of their own, and are shown in these.
+SHOWN_IN = {"job-launches": ("jobs", "widths"), "job-memory": ("jobs", "widths"),
+            "sort-launches": ("sorts",), "sort-memory": ("sorts",)}
 
 Cells = dict[tuple[Case, str], str]  # by row and by the heading of the column
 
@@ -97,10 +112,10 @@ def remarks(cases: dict[Case, Field], verdicts: list[Verdict]) -> Cells:
     cells = {(verdict.case, f"over {verdict.target.label}"):
              f"{ratio_text(verdict)} {outcome(verdict.met())}" for verdict in verdicts}
     cells |= {(case, "launches"): f"{field['kiln'].value:.0f}"
-              for case, field in cases.items() if case.section == "job-launches"}
+              for case, field in cases.items() if case.section.endswith("-launches")}
     return cells | {(case._replace(section=section), heading): text
-                    for (case, heading), text in cells.items() for section in WITH_COSTS
-                    if case.section in ("job-memory", "job-launches")}
+                    for (case, heading), text in cells.items()
+                    for section in SHOWN_IN.get(case.section, ())}
 
 
 def detail(cases: dict[Case, Field], cells: Cells) -> str:

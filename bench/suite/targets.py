@@ -74,6 +74,14 @@ def among(*workloads: str) -> Callable[[Case], bool]:
     return lambda case: case.workload in workloads
 
 
+def starting(*prefixes: str) -> Callable[[Case], bool]:
+    return lambda case: case.workload.startswith(prefixes)
+
+
+def sorted_keys(least: int, most: float) -> Callable[[Case], bool]:
+    return lambda case: case.workload.startswith("sort-") and least <= case.elements <= most
+
+
 def full_size(*workloads: str) -> Callable[[Case], bool]:
     return lambda case: case.elements == FULL_SIZE and (not workloads or case.workload in workloads)
 
@@ -110,6 +118,32 @@ SMALL_CALLS = [("other arrays each time", "driver", "kiln", 1.0),
 
 OVER_A_COPY = quotient("copy", "kiln")
 OVER_UNCHECKED = quotient("kiln-unchecked", "kiln")
+OVER_CUB = quotient("cub", "kiln")
+
+SORTS = [
+    Target("sort, 2^24 keys and more: speed over CUB's", "CUB", "sorts", OVER_CUB, 1,
+           applies=sorted_keys(1 << 24, math.inf)),
+    Target("sort, up to 2^20 keys: the same", "CUB", "sorts", OVER_CUB, 1.2,
+           applies=sorted_keys(1, 1 << 20)),
+    Target("argsort by a computed key: the same", "CUB", "sorts", OVER_CUB, 1.15,
+           applies=starting("argsort-")),
+    Target("sort of rows, with indices: speed over PyTorch's", "PyTorch", "sorts",
+           speed_over_best_peer, 1.5, applies=starting("rows-")),
+    Target("top-k: the same", "PyTorch", "sorts", speed_over_best_peer, 3,
+           applies=starting("top-")),
+    Target("select, half kept: speed over CUB's", "CUB", "sorts", OVER_CUB, 1.1,
+           applies=among("select-50%")),
+    Target("select, 1% and 99% kept: the same", "CUB", "sorts", OVER_CUB, 1,
+           applies=among("select-1%", "select-99%")),
+    Target("sort, cold first call: time over an empty kernel's", "NVRTC", "sort-cold",
+           quotient("kiln", "nvrtc"), 20, True),
+    Target("sort: scratch memory over CUB's", "CUB, memory", "sort-memory", quotient("kiln", "cub"),
+           1.1, True, starting("sort-", "argsort-")),
+    Target("top-k: scratch memory over the input", "input, memory", "sort-memory",
+           quotient("kiln", "input"), JOBS_MEMORY.bound, True, starting("top-")),
+    Target("CPU, argsort: speed over NumPy's stable one", "NumPy", "cpu-sorts",
+           quotient("numpy", "kiln"), 1),
+]
 
 
 def targets(results: Results) -> list[Target]:
@@ -117,7 +151,7 @@ def targets(results: Results) -> list[Target]:
     return [
         BEST_PEER,
         MEAN,
-        Target("maxu8, cumsum: speed over CUB's", "CUB", "throughput", quotient("cub", "kiln"), 1.1,
+        Target("maxu8, cumsum: speed over CUB's", "CUB", "throughput", OVER_CUB, 1.1,
                applies=full_size("maxu8", "cumsum")),
         Target("bias, row and column sums: speed over a copy's", "copy", "throughput", OVER_A_COPY,
                0.95, applies=full_size("bias", "rows256", "rows4", "cols")),
@@ -166,6 +200,7 @@ def targets(results: Results) -> list[Target]:
         Target("jobs, cold first call: time over an empty kernel's", "NVRTC", "job-cold",
                quotient("kiln", "nvrtc"), 8, True),
         JOBS_MEMORY,
+        *SORTS,
     ]
 
 

@@ -52,6 +52,11 @@ WORKLOADS = {
 }
 
 
+def view_of_array(array: Array) -> View:
+    return View(array.dtype.name, array.ctypes.data, array.shape,
+                [stride // array.itemsize for stride in array.strides])
+
+
 class WallClock:
     def time(self, step: Callable[[], object], calls: int) -> float:
         time.sleep(SETTLING_SECONDS)
@@ -77,9 +82,7 @@ class Job:
 
     @contextlib.contextmanager
     def through_kiln(self, queue: Queue) -> Iterator[Contestant]:
-        views = [View(array.dtype.name, array.ctypes.data, array.shape,
-                      [stride // array.itemsize for stride in array.strides])
-                 for array in self.inputs + [self.output]]
+        views = [view_of_array(array) for array in self.inputs + [self.output]]
         with (queue.kernel(*self.workload.strings) as kernel,
               queue.bind(kernel, [*self.workload.scalars, *views], self.workload.axis) as call):
             yield self._checked("kiln", call)

@@ -1,13 +1,19 @@
 """The inputs, checks and stopwatch of gpu/harness.cu."""
 import ctypes
 from collections.abc import Callable
-from ctypes import byref, c_bool, c_char_p, c_double, c_int64, c_void_p
+from ctypes import byref, c_bool, c_char_p, c_double, c_int64, c_size_t, c_void_p
 from pathlib import Path
 
 
 class Prepared(ctypes.Structure):
     _fields_ = [*((name, c_int64) for name in "x y z pitch sets batch rows columns".split()),
                 ("traffic", c_double)]
+
+
+class Move(ctypes.Structure):
+    """A call of CUB's sort or select, as gpu/cub_movers.h describes it."""
+    _fields_ = [("x", c_void_p), ("z", c_void_p), ("count", c_void_p), ("n", c_int64),
+                ("below", c_double), ("scratch", c_void_p), ("scratch_bytes", c_size_t)]
 
 
 class Harness:
@@ -28,6 +34,9 @@ class Harness:
 
     def check(self) -> None:
         self._call("check")
+
+    def cub(self, name: str, move: Move) -> None:
+        self._call("cub_" + name, byref(move))
 
     def wait(self) -> None:
         """Raises after a fault, when nothing more can run in this process."""

@@ -9,7 +9,7 @@ from dataclasses import replace
 import torch
 
 from .job_cases import BESIDE_A_COPY, BESIDE_PYTORCH, CASES, ELEMENTS, FIRST_CALLS
-from .job_trial import Trial
+from .job_trial import JobTrial
 from .peer_torch import compiler_caches
 from .report import Subject, note
 from .selection import case_parser, chosen
@@ -21,14 +21,14 @@ KILN_JOBS_A_PROCESS = 6
 COMPILING_SECONDS = 70
 
 
-def compile_share(options: argparse.Namespace, names: list[str]) -> Trial:
-    trial = Trial(options.build)
+def compile_share(options: argparse.Namespace, names: list[str]) -> JobTrial:
+    trial = JobTrial(options.build)
     for name in names:
         trial.compile(CASES[name](options.elements), options.pytorch and name in BESIDE_PYTORCH)
     return trial
 
 
-def compile_all(options: argparse.Namespace, cases: list[str]) -> Trial:
+def compile_all(options: argparse.Namespace, cases: list[str]) -> JobTrial:
     """Fills the disk caches on all cores. This process takes a share, which loads its compilers."""
     needed = {case.removeprefix(FIRST_CALL) for case in cases}
     names = [name for name in CASES if name in needed]
@@ -51,7 +51,7 @@ def compile_all(options: argparse.Namespace, cases: list[str]) -> Trial:
     return trial
 
 
-def measure(trial: Trial, case: str, options: argparse.Namespace) -> None:
+def measure(trial: JobTrial, case: str, options: argparse.Namespace) -> None:
     name = case.removeprefix(FIRST_CALL)
     job = CASES[name](options.elements)
     if case != name:
@@ -78,7 +78,7 @@ def main() -> None:
     cases = chosen([*CASES, *(FIRST_CALL + name for name in first_calls)], options)
 
     # After a fault the caches are full already.
-    trial = Trial(options.build) if options.after else compile_all(options, cases)
+    trial = JobTrial(options.build) if options.after else compile_all(options, cases)
     note("card", torch.cuda.get_device_name())
     note("torch", torch.__version__)
     for case in cases:

@@ -11,6 +11,7 @@ ARG_ARRAY = 1
 ARG_REAL = 5
 UNCHECKED = 4
 NO_DISK_CACHE = 2
+SORT_DESCENDING = 1 << 17
 
 
 class Value(ctypes.Union):
@@ -24,7 +25,8 @@ class Arg(ctypes.Structure):
 class CallOptions(ctypes.Structure):
     _fields_ = [("size", c_size_t), ("flags", c_uint64), ("ndim", c_int64), ("shape", c_void_p),
                 ("axis_count", c_int64), ("axes", ctypes.POINTER(c_int64)), ("range", c_void_p),
-                ("grid", c_int64 * 3), ("block", c_int64 * 3), ("shared_bytes", c_int64)]
+                ("grid", c_int64 * 3), ("block", c_int64 * 3), ("shared_bytes", c_int64),
+                ("limit", ctypes.POINTER(c_int64))]
 
 
 class KernelOptions(ctypes.Structure):
@@ -92,10 +94,11 @@ class Queue:
             self._library.kiln_array_free(array)
 
     @contextlib.contextmanager
-    def kernel(self, kind: str, *strings: str, **parts: str) -> Iterator[c_void_p]:
-        """`kind` is "elementwise", "reduction", "scan" or "expression"."""
+    def kernel(self, kind: str, /, *strings: str, **parts: str | int) -> Iterator[c_void_p]:
+        """`kind` is "elementwise", "reduction", "scan", "select", "sort" or "expression"."""
         options = KernelOptions(size=ctypes.sizeof(KernelOptions),
-                                **{name: text.encode() for name, text in parts.items()})
+                                **{name: part.encode() if isinstance(part, str) else part
+                                   for name, part in parts.items()})
         kernel = self._make(kind, *(text.encode() for text in strings), byref(options))
         try:
             yield kernel
@@ -104,12 +107,15 @@ class Queue:
 
     @contextlib.contextmanager
     def bind(self, kernel: c_void_p, operands: Sequence[View | float],
-             axis: int | None, flags: int = 0) -> Iterator[Callable[[], None]]:
-        """Gives a function that makes the call."""
+             axis: int | None, flags: int = 0, limit: int | None = None,
+             action: str = "run") -> Iterator[Callable[[], None]]:
+        """Gives a function that makes the call. The action "prepare" only compiles it."""
         args = (Arg * len(operands))()
         options = CallOptions(size=ctypes.sizeof(CallOptions), flags=flags)
         if axis is not None:
             options.axis_count, options.axes = 1, ctypes.pointer(c_int64(axis))
+        if limit is not None:
+            options.limit = ctypes.pointer(c_int64(limit))
         with contextlib.ExitStack() as arrays:
             for arg, operand in zip(args, operands):
                 if isinstance(operand, View):
@@ -120,7 +126,7 @@ class Queue:
                     arg.kind, arg.dtype = ARG_REAL, self._dtype("float64")
                     arg.value.parts[0] = operand
             arguments = (self._queue, kernel, byref(options), c_size_t(len(args)), args)
-            yield lambda: self._call("run", *arguments)
+            yield lambda: self._call(action, *arguments)
 
     def _dtype(self, name: str) -> c_uint32:
         dtype = c_uint32()

@@ -53,6 +53,25 @@ JOBS = [
     *case("job-cold", "softmax-f32-10", JOB, kiln=360, nvrtc=40, torch_compile=2000),
 ]
 
+SORTS = [
+    *case("sorts", "sort-uint32", 1 << 20, kiln=100, cub=110),
+    *case("sorts", "sort-uint32", 1 << 24, kiln=100, cub=110),
+    *case("sorts", "sort-uint64", FULL, kiln="the input was changed", cub=110),
+    *case("sorts", "argsort-abs", FULL, kiln=100, cub=110),
+    *case("sorts", "rows-16", JOB, kiln=100, torch=140, torch_stable=200),
+    *case("sorts", "rows-128", JOB, kiln=100),
+    *case("sorts", "top-100", JOB, kiln=100, torch=300),
+    *case("sorts", "select-1%", JOB, kiln=100, cub=105, copy=90),
+    *case("sorts", "select-50%", JOB, kiln=100, cub=105, copy=90),
+    *case("sort-memory", "sort-uint32", 1 << 24, kiln=1050, cub=1000, input=900),
+    *case("sort-memory", "argsort-abs", FULL, kiln=1200, cub=1000, input=300),
+    *case("sort-memory", "top-100", JOB, kiln=1000, input=1000),
+    *case("sort-memory", "select-1%", JOB, kiln=20, cub=10, input=1000),
+    *case("sort-launches", "sort-uint32", 1 << 24, kiln=5),
+    *case("sort-cold", "sort-float32", 1 << 24, kiln=760, nvrtc=40),
+    *case("cpu-sorts", "argsort", 1 << 24, kiln=100, numpy=800),
+]
+
 # Faults in its second workload, unless it is told to start after that.
 PROGRAM = """#!/bin/sh
 case "$*" in *"--after eq"*)
@@ -151,6 +170,32 @@ class Report(unittest.TestCase):
                     "| softmax-f32-10 | 4000 | 4211 | 0.950 met | 0.200 met | 3 |",
                     "| softmax-f32-10 | 360 | 40.0 | 2000 | 9.000 short |",
                     "| >= 1.1 | 1.200 | 2 workloads, 2^27 | 1 of 1 | met |"):
+            self.assertIn(row, table)
+
+    def test_verdicts_on_sorts(self):
+        self.assertCountEqual(self.redraw(figures=SORTS), [
+            ("sorts", "sort-uint32", ">= 1.2", 1.1, False),
+            ("sorts", "sort-uint32", ">= 1", 1.1, True),
+            ("sorts", "sort-uint64", ">= 1", None, False),
+            ("sorts", "argsort-abs", ">= 1.15", 1.1, False),
+            ("sorts", "rows-16", ">= 1.5", 1.4, False),
+            ("sorts", "top-100", ">= 3", 3.0, True),
+            ("sorts", "select-1%", ">= 1", 1.05, True),
+            ("sorts", "select-50%", ">= 1.1", 1.05, False),
+            ("sort-memory", "sort-uint32", "<= 1.1", 1.05, True),
+            ("sort-memory", "argsort-abs", "<= 1.1", 1.2, False),
+            ("sort-memory", "top-100", "<= 0.99", 1.0, False),
+            ("sort-cold", "sort-float32", "<= 20", 19.0, True),
+            ("cpu-sorts", "argsort", ">= 1", 8.0, True)])
+
+    def test_tables_of_sorts_show_times_launches_and_memory(self):
+        self.redraw(figures=SORTS)
+        table = " ".join(self.read("results.md").split())
+        for row in ("| 2^24 elements | kiln | cub | over CUB | over CUB, memory | launches |",
+                    "| sort-uint32 | 100 | 110 | 1.100 met | 1.050 met | 5 |",
+                    "| sort-float32 | 760 | 40.0 | 19.000 met |",
+                    "| argsort | 100 | 800 | 8.000 met |",
+                    "- sorts sort-uint64 2^28, kiln: the input was changed"):
             self.assertIn(row, table)
 
     def test_chart_shows_each_library_at_its_best(self):

@@ -1,0 +1,115 @@
+"""Sorts and selects, each as kiln's strings and as its peers' calls. Nothing here touches a device.
+A name that ends in `@E` has 2^E elements."""
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import torch
+
+from .job_cases import ELEMENTS, Formula, Operand, Tensor, matrix
+from .kiln import SORT_DESCENDING
+
+EXPONENTS = (16, 20, 24, 28)
+# PyTorch can do little with unsigned integers, so their bits are handled as these.
+SIGNED = {torch.uint32: torch.int32, torch.uint64: torch.int64}
+
+
+def signed(tensor: Tensor) -> Tensor:
+    return tensor.view(SIGNED.get(tensor.dtype, tensor.dtype))
+
+
+def spread_out(x: Tensor) -> None:
+    """Floats are normal, and integers have every bit random."""
+    if x.is_floating_point():
+        x.normal_()
+    else:
+        x.view(torch.int16).random_(-2**15, 2**15)
+
+
+@dataclass(frozen=True)
+class Case:
+    strings: tuple[str, ...]  # the kind of kernel, then its maker's arguments
+    x: Operand
+    results: list[Operand]
+    # Gives what kiln must give. For a select, the first result is only as long as what is kept.
+    reference: Callable[[Tensor], tuple[Tensor, ...]]
+    options: Mapping[str, str | int] = field(default_factory=dict)
+    axis: int | None = None
+    limit: int | None = None
+    fill: Callable[[Tensor], object] = spread_out
+    cub: str | None = None  # the harness's function
+    pytorch: Mapping[str, Formula] = field(default_factory=dict)  # each gives values and indices
+    share: float | None = None  # a select keeps what is below this, of numbers from 0 to 1
+
+    def elements(self) -> int:
+        return math.prod(self.x.shape)
+
+    def traffic(self) -> int:
+        """Bytes: the input read once, and what gets a place written once."""
+        written = sum(operand.traffic() for operand in self.results)
+        return self.x.traffic() + round(written * (self.share or 1))
+
+
+def sorted_keys(x: Tensor) -> tuple[Tensor]:
+    if x.dtype not in SIGNED:
+        return (x.sort().values,)
+    top_bit = torch.iinfo(SIGNED[x.dtype]).min
+    return (((signed(x) ^ top_bit).sort().values ^ top_bit).view(x.dtype),)
+
+
+def keys(dtype: str, n: int) -> Case:
+    x = Operand((n,), dtype)
+    return Case(("sort", "const T *x", "T", "x[i]"), x, [x], sorted_keys, cub=f"sort_{dtype}")
+
+
+def argsort_abs(n: int) -> Case:
+    return Case(("sort", "const T *x", "T", "abs(x[i])"), Operand((n,), "float32"),
+                [Operand((n,), "int32")], lambda x: (x.abs().argsort(stable=True).int(),),
+                {"outputs": "int32 &at", "post": "at = j"}, cub="argsort_abs")
+
+
+def rows(width: int, n: int = ELEMENTS) -> Case:
+    x = matrix("float32", width, n)
+    return Case(("sort", "const T *x", "T", "x[i]"), x, [x, replace(x, dtype="int64")],
+                lambda x: tuple(x.sort(stable=True)),
+                {"outputs": "T &value, int64 &at", "post": "value = a; at = j"}, axis=1,
+                pytorch={"torch": torch.sort, "torch-stable": partial(torch.sort, stable=True)})
+
+
+def top(k: int, width: int | None, n: int = ELEMENTS) -> Case:
+    """With no width, of a flat array."""
+    def reference(x: Tensor) -> tuple[Tensor, ...]:
+        return tuple(part[..., :k].clone() for part in x.sort(stable=True, descending=True))
+
+    whole = rows(width or n, n)
+    x = whole.x if width else Operand((n,), "float32")
+    return Case(whole.strings, x,
+                [replace(result, shape=(*x.shape[:-1], k)) for result in whole.results], reference,
+                {**whole.options, "flags": SORT_DESCENDING}, axis=1 if width else None, limit=k,
+                pytorch={"torch": partial(torch.topk, k=k)})
+
+
+def select(percent: int, n: int = ELEMENTS) -> Case:
+    x, share = Operand((n,), "float32"), percent / 100
+
+    def reference(x: Tensor) -> tuple[Tensor, Tensor]:
+        kept = x[x < share]
+        return kept, torch.tensor([len(kept)], device=x.device)
+
+    return Case(("select", "const T *x", f"x[i] < {share}f"), x, [x, Operand((1,), "int64")],
+                reference, {"outputs": "T &kept", "post": "kept = x[i]"},
+                fill=torch.Tensor.uniform_, cub="select", share=share)
+
+
+CASES: dict[str, Case] = {
+    **{f"sort-{dtype}@{exponent}": keys(dtype, 1 << exponent)
+       for dtype in ("uint32", "float32", "uint64") for exponent in EXPONENTS},
+    **{f"argsort-abs@{exponent}": argsort_abs(1 << exponent) for exponent in (24, 28)},
+    **{f"rows-{width}": rows(width) for width in (16, 128, 1024, 4096, 131072)},
+    "top-100": top(100, None),
+    "top-8-of-256": top(8, 256),
+    "top-50-of-131072": top(50, 131072),
+    **{f"select-{percent}%": select(percent) for percent in (1, 50, 99)},
+}
+FIRST_CALLS = ("sort-float32@24",)
