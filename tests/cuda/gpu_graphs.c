@@ -144,6 +144,49 @@ static void every_kind_compiles_under_capture_and_replays(void **state) {
     assert_true(counters_of(app.queue).compiles >= 3);
 }
 
+/* Each replay has other data, so nothing may be left over from the one before. */
+static void a_sort_and_a_selection_replay(void **state) {
+    (void)state;
+    app = begin(NULL);
+    kiln_kernel *fill = keep_kernel(elementwise("int step, int *x", "x[i] = (n - 1 - i) * step"));
+    kiln_kernel *sort, *odd;
+    assert_ok(kiln_sort("const int *x", "int", "x[i]", NULL, &sort));
+    assert_ok(kiln_select("const int *x", "x[i] % 2",
+                          KILN_OPTIONS(.outputs = "int &kept", .post = "kept = x[i]"), &odd));
+    keep_kernel(sort), keep_kernel(odd);
+    const int64_t lengths[] = {LARGE, 101, 70001};
+    for (size_t k = 0; k < COUNT(lengths); k++) {
+        int64_t length = lengths[k], *count = device_memory(sizeof *count), counted;
+        int *x = device_memory((3 * length + 10) * sizeof *x), *sorted = x + length;
+        int *kept = sorted + length, *least = kept + length;
+        kiln_array *made;
+        begin_capture(app);
+        assert_ok(KILN_RUN(app.queue, sort, KILN_SPAN(x, length), KILN_SPAN(sorted, length)));
+        assert_ok(KILN_CALL(app.queue, sort, KILN_WITH(KILN_LIMIT(10)), KILN_SPAN(x, length),
+                            KILN_SPAN(least, 10)));
+        assert_fails(
+            KILN_RUN(app.queue, odd, KILN_SPAN(x, length), KILN_NEW(&made), KILN_SPAN(count, 1)),
+            KILN_ERROR_CAPTURE, "graph");
+        assert_ok(KILN_RUN(app.queue, odd, KILN_SPAN(sorted, length), KILN_SPAN(kept, length),
+                           KILN_SPAN(count, 1)));
+        cudaGraphExec_t graph = end_capture(app);
+        for (int64_t step = 1; step <= 3; step++) {
+            assert_ok(KILN_RUN(app.queue, fill, step, KILN_SPAN(x, length)));
+            CUDA(cudaGraphLaunch(graph, app.stream));
+            for (int64_t at = length - 1; at > 0; at = at * 2 / 3)
+                assert_int_equal(int_at(app.stream, sorted + at), at * step);
+            assert_int_equal(int_at(app.stream, least + 9), 9 * step);
+            copy_on(app.stream, &counted, count, sizeof counted);
+            assert_int_equal(counted, step % 2 ? length / 2 : 0);
+            for (int64_t at = counted - 1; at > 0; at = at * 2 / 3)
+                assert_int_equal(int_at(app.stream, kept + at), (2 * at + 1) * step);
+        }
+        CUDA(cudaGraphExecDestroy(graph));
+        CUDA(cudaFree(x));
+        CUDA(cudaFree(count));
+    }
+}
+
 static void graphs_of_one_queue_run_at_once_and_beside_it(void **state) {
     (void)state;
     app = begin(NULL);
@@ -271,6 +314,7 @@ static void memory_that_the_graph_allocates_can_be_used(void **state) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(every_kind_compiles_under_capture_and_replays),
+        TEST(a_sort_and_a_selection_replay),
         TEST(two_graphs_keep_their_own_results),
         TEST(a_raw_kernels_constants_are_copied_at_each_replay),
         TEST(graphs_of_one_queue_run_at_once_and_beside_it),

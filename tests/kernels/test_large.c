@@ -1,18 +1,21 @@
 /* Arrays of 2^28 elements and more. Each test frees its memory before the next. */
-#include "kernels.h"
+#include "sorting.h"
 
 #include <math.h>
 #include <unistd.h>
 
 static const int64_t two_to_32 = INT64_C(1) << 32;
 
+static void skip_without_room(int64_t bytes) {
+    if (!test_on_gpu() && bytes > sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE))
+        skip_because("the test would take more than half of the memory");
+}
+
 static kiln_array *large(kiln_dtype dtype, int64_t count) {
     static kiln_array *array;
     kiln_array_free(array);
     array = NULL;
-    int64_t bytes = count * (int64_t)kiln_dtype_size(dtype);
-    if (!test_on_gpu() && bytes > sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE))
-        skip_because("the array would take more than half of the memory");
+    skip_without_room(count * (int64_t)kiln_dtype_size(dtype));
     kiln_status status = kiln_array_zeros(test_queue(), dtype, 1, &count, &array);
     if (status == KILN_ERROR_MEMORY)
         skip_because(kiln_error());
@@ -79,6 +82,38 @@ static void a_scan_carries_past_32_bits(void **state) {
     assert_int_equal(byte_at(x, -1), 7);
 }
 
+static void a_selection_counts_past_32_bits(void **state) {
+    (void)state;
+    kiln_array *x = large(KILN_UINT8, two_to_32 + 5), *last = ZEROS(KILN_INT64, 3);
+    assert_ok(kiln_array_set(x, KILN_SHAPE(7), KILN_ARG(1)));
+    assert_ok(kiln_array_set(x, KILN_SHAPE(-2), KILN_ARG(1)));
+    kiln_kernel *kernel;
+    assert_ok(kiln_select(
+        "const uint8 *x, int64 from", "x[i] == 0",
+        OPTIONS(.outputs = "int64 *last", .post = "if (rank >= from) last[rank - from] = i"),
+        &kernel));
+    int64_t count = 0;
+    assert_ok(RUN(keep_kernel(kernel), x, two_to_32, last, KILN_HOST(&count)));
+    assert_int_equal(count, two_to_32 + 3);
+    assert_values(last, int64_t, two_to_32 + 1, two_to_32 + 2, two_to_32 + 4);
+}
+
+static void a_sort_places_keys_past_32_bits(void **state) {
+    (void)state;
+    const int64_t repeats = two_to_32 / 251 + 1;
+    skip_without_room(3 * two_to_32); /* the array, its copy and the scratch */
+    kiln_array *x = large(KILN_UINT8, 251 * repeats);
+    assert_ok(RUN(MAP("unsigned char *z", "z[i] = i % 251", ), x));
+    kiln_status status = RUN(SORT("const T *x", "T", "x[i]", ), x, x);
+    if (status == KILN_ERROR_MEMORY)
+        skip_because(kiln_error());
+    assert_ok(status);
+    int64_t misplaced = -1;
+    assert_ok(RUN(REDUCTION("T *x, int64 repeats", "int64", "x[i] != i / repeats", "a + b", "0", ),
+                  x, repeats, KILN_HOST(&misplaced)));
+    assert_int_equal(misplaced, 0);
+}
+
 static uint32_t scrambled(uint32_t i) {
     return i * 2654435761U >> 8;
 }
@@ -116,6 +151,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_loop_ends_just_below_32_bits),
         cmocka_unit_test(byte_offsets_pass_31_bits),
         cmocka_unit_test(a_scan_carries_past_32_bits),
+        cmocka_unit_test(a_selection_counts_past_32_bits),
+        cmocka_unit_test(a_sort_places_keys_past_32_bits),
         cmocka_unit_test(a_float_sum_of_uniform_values_is_accurate),
     };
     return run_suite(tests, argc, argv);

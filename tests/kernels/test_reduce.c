@@ -3,6 +3,8 @@
 
 #include <complex.h>
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 static kiln_kernel *sum(void) {
     static kiln_kernel *kernel;
@@ -269,6 +271,61 @@ static void checked_mode_covers_the_map(void **state) {
                  KILN_ERROR_BOUNDS, "table", "9", "i = 1");
 }
 
+static void where_leaves_elements_out(void **state) {
+    (void)state;
+    kiln_kernel *kernel = REDUCTION("const int *x, int step", "int64", "x[i]", "a + b", "0",
+                                    .where = "x[i] % step == 0");
+    const int64_t shapes[][2] = {{3, 70001}, {5003, 7}, {2, 1}};
+    for (size_t k = 0; k < COUNT(shapes); k++)
+        for (int axis = 0; axis < 2; axis++) {
+            int64_t rows = shapes[k][0], columns = shapes[k][1], count = shapes[k][!axis];
+            int64_t *sums = allocate(count, sizeof *sums);
+            for (int64_t at = 0; at < rows * columns; at += 3)
+                sums[axis ? at / columns : at % columns] += at;
+            kiln_array *z;
+            assert_ok(CALL(kernel, WITH(ALONG(axis)), COUNTING(KILN_INT32, rows, columns), 3,
+                           KILN_NEW(&z)));
+            if (memcmp(on_host(keep_array(z)), sums, (size_t)count * sizeof *sums) != 0)
+                fail_msg("%lld x %lld along %d", (long long)rows, (long long)columns, axis);
+            free(sums);
+        }
+}
+
+static void where_guards_the_map(void **state) {
+    (void)state;
+    kiln_kernel *least = REDUCTION("const int *at, const int *table", "int", "table[at[i]]",
+                                   "min(a, b)", "INFINITY", .where = "at[i] >= 0 && j != 2");
+    kiln_array *z = ZEROS(KILN_INT32, 2);
+    assert_ok(waited(CALL(least, WITH(ALONG(1)), parsed(KILN_INT32, "[[-9, 1, 0], [-1, -1, 9]]"),
+                          VECTOR(int, 4, 6), z)));
+    assert_values(z, int, 6, INT32_MAX);
+}
+
+static void n_and_each_cover_what_where_leaves_out(void **state) {
+    (void)state;
+    kiln_kernel *kernel =
+        REDUCTION("const int *x", "int", "x[i]", "a + b", "0", .where = "x[i] > 0",
+                  .outputs = "int &y, int &length", .post = "length = n", .each = "y = a + x[i]");
+    for (int axis = 0; axis < 2; axis++) {
+        kiln_array *y, *length;
+        assert_ok(CALL(kernel, WITH(ALONG(axis)), parsed(KILN_INT32, "[[10, -1], [-1, 10]]"),
+                       KILN_NEW(&y), KILN_NEW(&length)));
+        assert_values(keep_array(y), int, 20, 9, 9, 20);
+        assert_values(keep_array(length), int, 2, 2);
+    }
+}
+
+static void where_may_not_write_or_go_with_a_scan(void **state) {
+    (void)state;
+    kiln_kernel *kernel;
+    assert_fails(
+        kiln_reduction("int *x", "int", "x[i]", "a + b", "0", OPTIONS(.where = "x[i]--"), &kernel),
+        KILN_ERROR_SYNTAX, "where");
+    assert_refused(
+        kiln_scan("int *x", "int", "x[i]", "a + b", "0", OPTIONS(.where = "x[i]"), &kernel),
+        "takes no `where`");
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_empty_reduction_gives_neutral),
@@ -288,6 +345,10 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_wrong_call_writes_nothing),
         cmocka_unit_test(an_error_names_its_part),
         cmocka_unit_test(checked_mode_covers_the_map),
+        cmocka_unit_test(where_leaves_elements_out),
+        cmocka_unit_test(where_guards_the_map),
+        cmocka_unit_test(n_and_each_cover_what_where_leaves_out),
+        cmocka_unit_test(where_may_not_write_or_go_with_a_scan),
     };
     return run_suite(tests, argc, argv);
 }
