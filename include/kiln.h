@@ -316,7 +316,8 @@ KILN_API kiln_status kiln_array_to_dlpack(const kiln_array *array,
 
 /* No flag of a kernel is one of a call too, so that one in the wrong place is refused. */
 enum {
-    KILN_SCAN_EXCLUSIVE = 1 << 16 /* a scan with no `post` stores `before` in place of `a` */
+    KILN_SCAN_EXCLUSIVE = 1 << 16, /* a scan with no `post` stores `before` in place of `a` */
+    KILN_SORT_DESCENDING = 1 << 17
 };
 
 /* A field that means nothing to the kind of kernel being made is refused. */
@@ -329,11 +330,12 @@ typedef struct kiln_kernel_options {
     const char *const *compiler_options; /* nvcc's spelling; ends with NULL */
     const char *loop_prep;               /* elementwise: once a worker, before its elements */
     const char *after_loop;              /* elementwise: once a worker, after them */
-    const char *outputs;                 /* reduction, scan: the signature of the results */
-    const char *post;                    /* reduction, scan: statements that store `a` */
+    const char *outputs;                 /* all but elementwise: the signature of the results */
+    const char *post;                    /* the same: statements that store them */
     const char *segment;                 /* scan: true where a segment starts */
     const char *constants; /* raw: __constant__ variables, "a, b", given after the parameters */
     const char *each;      /* reduction: statements for every element, once its `a` is known */
+    const char *where;     /* reduction: false for an element that is left out */
 } kiln_kernel_options;
 
 /* Making a kernel parses its strings. It is compiled when a call first needs it. */
@@ -346,6 +348,13 @@ KILN_API kiln_status kiln_reduction(const char *signature, const char *type, con
                                     const kiln_kernel_options *options, kiln_kernel **kernel);
 KILN_API kiln_status kiln_scan(const char *signature, const char *type, const char *map,
                                const char *scan, const char *neutral,
+                               const kiln_kernel_options *options, kiln_kernel **kernel);
+/* Keeps the elements for which `where` holds, in order. After the outputs, calls take a place for
+ * their int64 count. A call that makes an output waits, to give it that length. */
+KILN_API kiln_status kiln_select(const char *signature, const char *where,
+                                 const kiln_kernel_options *options, kiln_kernel **kernel);
+/* Orders the elements by `key`, which is of the real `type`. Equal keys keep their order. */
+KILN_API kiln_status kiln_sort(const char *signature, const char *type, const char *key,
                                const kiln_kernel_options *options, kiln_kernel **kernel);
 /* A NumPy expression over `names` ("a, x, y"). Calls take those, then the result. */
 KILN_API kiln_status kiln_expression(const char *names, const char *expression,
@@ -395,12 +404,14 @@ typedef struct kiln_call {
     uint64_t flags;
     int64_t ndim; /* with `shape`: the call's shape, where the arrays should not decide it */
     const int64_t *shape;
-    int64_t axis_count; /* with `axes`: a reduction's axes or a scan's one; default all, flat */
+    int64_t
+        axis_count; /* with `axes`: those to reduce, or one to scan or sort; default all, flat */
     const int64_t *axes;
     const kiln_range *range; /* elementwise: the `i` that run */
     int64_t grid[3];         /* raw: blocks; a trailing 0 means 1 */
     int64_t block[3];        /* raw: threads in a block */
     int64_t shared_bytes;    /* raw: dynamic shared memory */
+    const int64_t *limit;    /* sort: only so many of the first places are kept */
 } kiln_call;
 
 /* Checks the arguments, compiles on first need, and puts the work on the queue. */

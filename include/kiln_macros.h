@@ -46,6 +46,7 @@
 #define KILN_OPTIONS(...) (&(kiln_kernel_options){.size = sizeof(kiln_kernel_options), __VA_ARGS__})
 #define KILN_WITH(...) (&(kiln_call){.size = sizeof(kiln_call), __VA_ARGS__})
 #define KILN_ALONG(...) .axis_count = KILN_SHAPE(__VA_ARGS__)
+#define KILN_LIMIT(places) .limit = (&(const int64_t){places})
 #define KILN_IN_SHAPE(...) .ndim = KILN_SHAPE(__VA_ARGS__)
 #endif
 

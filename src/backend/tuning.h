@@ -38,6 +38,10 @@ typedef struct kl_tuning {
     kl_block_tuning reduce_rows, reduce_short_rows, reduce_columns, reduce_pairs;
     kl_block_tuning reduce_costly_columns; /* whose totals are costly to join */
     kl_block_tuning scan_columns, scan_tiles;
+    kl_block_tuning select;
+    /* For tiles of whole rows; and for long rows, in a small sort and a large one. */
+    kl_block_tuning sort_rows, sort_small, sort_large;
+    int small_sort;         /* elements */
     int typical_processors; /* picks skeletons, so that one cache serves a whole architecture */
     int register_bytes;     /* of elements that a thread can hold without spilling */
     int checked_lanes;      /* the pack whose checks cost occupancy, so that a thread takes two */

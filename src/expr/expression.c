@@ -47,6 +47,8 @@ static kiln_status check_options(const kiln_kernel_options *options) {
                   {options->after_loop, "after_loop"},
                   {options->outputs, "outputs"},
                   {options->post, "post"},
+                  {options->each, "each"},
+                  {options->where, "where"},
                   {options->segment, "segment"},
                   {options->constants, "constants"}};
     for (size_t k = 0; k < KL_COUNT(others); k++)

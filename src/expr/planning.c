@@ -49,7 +49,7 @@ static kiln_status find_memory(const kl_evaluation *run, const kl_output *output
     if (output->result == KL_TEMPORARY) {
         kl_operand_value *value = &run->values[output->node];
         lay_out(run, output->node, output->dtype, view);
-        KL_TRY(kl_builder_add_temporary(run->builder, view, binding));
+        KL_TRY(kl_builder_add_temporary(run->builder, view, false, binding));
         value->array.view = *view;
         value->binding = *binding;
         return KILN_OK;

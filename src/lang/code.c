@@ -4,7 +4,7 @@
 
 static int visible_param(const kl_code *code, const kl_token *name) {
     if ((code->in == KL_IN(COMBINE) && kl_token_in(name, "a b")) ||
-        (code->in & KL_AFTER_FOLD && kl_token_is(name, "a")))
+        (code->in & KL_AFTER_FOLD && kl_program_has_type(code->program) && kl_token_is(name, "a")))
         return -1;
     int place = kl_param_find(code->program, name);
     bool unseen =

@@ -101,7 +101,8 @@ void kl_mark_hazards(kl_marks *marks, kl_mentions mentions) {
     size_t written_from[KILN_MAX_ARGS];
     bool read_back[KILN_MAX_ARGS] = {0};
     kl_mark_updates(marks, mentions);
-    if (code->certain && code->in & (KL_IN(OPERATION) | KL_IN(EACH)))
+    if (code->certain && code->in & (KL_IN(OPERATION) | KL_IN(EACH) |
+                                     (kl_program_ranks(code->program) ? KL_IN(POST) : 0)))
         find_sure_stores(code, mentions);
     find_first_writes(code, mentions, written_from);
     for (const kl_mention *mention = mentions.first; mention < mentions.end; mention++) {

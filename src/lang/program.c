@@ -4,7 +4,7 @@
 
 enum {
     FOLD_REQUIRED = KL_IN(TYPE) | KL_IN(MAP) | KL_IN(COMBINE) | KL_IN(NEUTRAL),
-    FOLD_OPTIONAL = KL_IN(SIGNATURE) | KL_IN(OUTPUTS) | KL_IN(POST)
+    WITH_RESULTS = KL_IN(SIGNATURE) | KL_IN(OUTPUTS) | KL_IN(POST)
 };
 
 enum {
@@ -26,17 +26,26 @@ static const pattern patterns[] = {
                         KL_AROUND_ELEMENTS,
                         .stages = {{"map", WORKER_PARTS, WORKER_PARTS,
                                     .domain = KL_OVER_ELEMENTS}}},
-    [KL_REDUCTION] = {"reduction", "a reduction", FOLD_REQUIRED, FOLD_OPTIONAL | KL_IN(EACH),
-                      .stages = {{"map", ELEMENT_PARTS, ELEMENT_PARTS, KL_OVER_ELEMENTS,
-                                  .has_j = true},
+    [KL_REDUCTION] = {"reduction", "a reduction", FOLD_REQUIRED,
+                      WITH_RESULTS | KL_IN(WHERE) | KL_IN(EACH),
+                      .stages = {{"map", KL_IN(WHERE) | ELEMENT_PARTS, ELEMENT_PARTS,
+                                  KL_OVER_ELEMENTS, .has_j = true},
                                  {"post", KL_IN(POST), KL_IN(POST), .domain = KL_OVER_RESULTS},
                                  {"combine", OPERATOR_PARTS, .domain = KL_OVER_PAIRS}}},
     [KL_SCAN] =
-        {"scan", "a scan", FOLD_REQUIRED, FOLD_OPTIONAL | KL_IN(SEGMENT), KILN_SCAN_EXCLUSIVE,
+        {"scan", "a scan", FOLD_REQUIRED, WITH_RESULTS | KL_IN(SEGMENT), KILN_SCAN_EXCLUSIVE,
          .stages = {{"map", KL_IN(MAP) | KL_IN(SEGMENT), .domain = KL_OVER_ELEMENTS, .has_j = true},
                     {"post", KL_IN(POST), KL_IN(POST), KL_OVER_ELEMENTS, .has_j = true,
                      .has_before = true},
                     {"combine", OPERATOR_PARTS, .domain = KL_OVER_PAIRS, .in_order = true}}},
+    [KL_SELECT] = {"select", "a select", KL_IN(WHERE), WITH_RESULTS,
+                   .stages = {{"map", KL_IN(WHERE), .domain = KL_OVER_ELEMENTS},
+                              {"post", KL_IN(POST), KL_IN(POST), KL_OVER_ELEMENTS,
+                               .has_rank = true}}},
+    [KL_SORT] = {"sort", "a sort", KL_IN(TYPE) | KL_IN(KEY), WITH_RESULTS, KILN_SORT_DESCENDING,
+                 .stages = {{"map", KL_IN(KEY), .domain = KL_OVER_ELEMENTS, .has_j = true},
+                            {"post", KL_IN(POST), KL_IN(POST), KL_OVER_ELEMENTS, .has_j = true,
+                             .has_rank = true}}},
 };
 
 typedef struct parser {
@@ -63,6 +72,8 @@ static void name_parts(kl_part *parts, const kl_program_text *text,
         [KL_PART_LOOP_PREP] = {"loop_prep", options->loop_prep},
         [KL_PART_OPERATION] = {"operation", text->operation},
         [KL_PART_AFTER_LOOP] = {"after_loop", options->after_loop},
+        [KL_PART_WHERE] = {"where", text->pattern == KL_SELECT ? text->where : options->where},
+        [KL_PART_KEY] = {"key", text->key},
         [KL_PART_MAP] = {"map", text->map},
         [KL_PART_SEGMENT] = {"segment", options->segment},
         [KL_PART_COMBINE] = {text->pattern == KL_SCAN ? "scan" : "reduce", text->combine},
@@ -83,12 +94,16 @@ static kiln_status check_options(const kl_program *program, const pattern *kind,
             return kl_refuse("%s takes no `%s`", phrase, program->parts[id].label);
     if (unless_blank(options->constants))
         return kl_refuse("%s takes no `constants`, which are for raw kernels", phrase);
-    if (options->flags & ~(uint64_t)KILN_SCAN_EXCLUSIVE)
+    if (options->flags & ~(uint64_t)(KILN_SCAN_EXCLUSIVE | KILN_SORT_DESCENDING))
         return kl_refuse("kiln_kernel_options.flags has a flag that kiln %s does not know, or one "
                          "that is for calls",
                          KILN_VERSION);
-    if (options->flags & ~kind->flags)
+    if (options->flags & ~kind->flags & KILN_SCAN_EXCLUSIVE)
         return kl_refuse("%s cannot be exclusive: KILN_SCAN_EXCLUSIVE is for scans", phrase);
+    if (options->flags & ~kind->flags)
+        return kl_refuse("%s cannot be descending: KILN_SORT_DESCENDING is for sorts", phrase);
+    if (kind->required & KL_IN(WHERE) && unless_blank(options->where))
+        return kl_refuse("%s takes its `where` as an argument, and not among the options", phrase);
     return KILN_OK;
 }
 
@@ -144,8 +159,10 @@ static kiln_status add_default_post(parser *p, const char *output) {
     if (p->exclusive && is_taken(p, "before"))
         return kl_refuse("an exclusive scan stores `before`, which an argument or the preamble "
                          "hides; rename that");
-    return add_post(p, kl_arena_printf(&p->reader.names.arena, "%s[i] = %s", output,
-                                       p->exclusive ? "before" : "a"));
+    const char *value = p->exclusive ? "before" : kl_program_has_type(p->program) ? "a" : "i";
+    p->program->has_default_post = true;
+    return add_post(p, kl_arena_printf(&p->reader.names.arena, "%s%s = %s", output,
+                                       kl_program_ranks(p->program) ? "" : "[i]", value));
 }
 
 /* The parts after the fold that mention each of the outputs, and `out` in their place. */
@@ -179,6 +196,18 @@ static kiln_status find_mentions(parser *p, mentions *seen) {
     return KILN_OK;
 }
 
+static const kl_type index_type = {KILN_INT64, .spelling = "int64_t"};
+
+static kiln_status add_output(kl_program *program, kl_param param) {
+    if (program->param_count == KILN_MAX_ARGS)
+        return kl_fail(KILN_ERROR_SYNTAX,
+                       "signature: a kernel may have at most %d arguments, and the result is one",
+                       KILN_MAX_ARGS);
+    param.output = param.from_outputs = true;
+    program->params[program->param_count++] = param;
+    return KILN_OK;
+}
+
 static kiln_status add_default_output(parser *p, kl_parts mentioned_in) {
     kl_program *program = p->program;
     const char *code_name = "out";
@@ -189,18 +218,12 @@ static kiln_status add_default_output(parser *p, kl_parts mentioned_in) {
         code_name = is_taken(p, "out") ? "kiln_out" : "out";
         KL_TRY(add_default_post(p, code_name));
     }
-    if (program->param_count == KILN_MAX_ARGS)
-        return kl_fail(KILN_ERROR_SYNTAX,
-                       "signature: a kernel may have at most %d arguments, and the result is one",
-                       KILN_MAX_ARGS);
-    program->params[program->param_count++] = (kl_param){.name = "out",
-                                                         .code_name = code_name,
-                                                         .type = program->accumulator,
-                                                         .role = KL_ROLE_ELEMENT,
-                                                         .output = true,
-                                                         .from_outputs = true,
-                                                         .of_results = mentioned_in != KL_IN(EACH)};
-    return KILN_OK;
+    bool ranked = kl_program_ranks(program);
+    return add_output(program,
+                      (kl_param){"out", code_name,
+                                 kl_program_has_type(program) ? program->accumulator : index_type,
+                                 ranked ? KL_ROLE_REFERENCE : KL_ROLE_ELEMENT, .ranked = ranked,
+                                 .of_results = mentioned_in != KL_IN(EACH)});
 }
 
 static kiln_status read_results(parser *p) {
@@ -209,13 +232,13 @@ static kiln_status read_results(parser *p) {
     bool has_post = program->parts[KL_PART_POST].text;
     bool has_each = program->parts[KL_PART_EACH].text;
     if (has_outputs && !has_post && !has_each)
-        return kl_refuse("`outputs` needs a `post` that stores the result `a` in them");
+        return kl_refuse("`outputs` needs a `post` that stores in them");
     if (p->exclusive && has_post)
         return kl_refuse("an exclusive scan takes no `post`; drop the flag, and store `before` "
                          "in `post`");
     if (has_outputs)
         KL_TRY(kl_signature_parse(program, &p->reader, &p->passages[KL_PART_OUTPUTS]));
-    if (!program->rounds.count)
+    if (program->parts[KL_PART_TYPE].text)
         KL_TRY(kl_accumulator_parse(program, &p->reader, &p->passages[KL_PART_TYPE]));
     if (has_each && !has_post)
         KL_TRY(add_post(p, ";"));
@@ -230,12 +253,16 @@ static kiln_status read_results(parser *p) {
 /* A macro may hide kiln's other names, but these are parameters of every function that has them. */
 static kiln_status check_macros(const parser *p) {
     static const char *const fixed[] = {"i", "a", "b"};
-    for (size_t k = 0; k < (kl_program_has_accumulator(p->program) ? KL_COUNT(fixed) : 1); k++) {
+    size_t count =
+        1 + (size_t)kl_program_has_type(p->program) + kl_program_has_accumulator(p->program);
+    for (size_t k = 0; k < count; k++) {
         kl_token name = kl_name_token(fixed[k]);
         if (kl_macro_replaces(&p->reader.names, &name))
             return kl_fail(KILN_ERROR_SYNTAX, "the macro `%s` would replace %s; rename it",
                            fixed[k],
-                           k ? "an operand of `reduce` or `scan`" : "the element's index");
+                           !k           ? "the element's index"
+                           : count == 2 ? "the key"
+                                        : "an operand of `reduce` or `scan`");
     }
     return KILN_OK;
 }
@@ -249,11 +276,18 @@ static kiln_status read_program(parser *p, const kiln_kernel_options *options) {
         KL_TRY(read_part(p, id));
     if (program->parts[KL_PART_SIGNATURE].text)
         KL_TRY(kl_signature_parse(program, &p->reader, &p->passages[KL_PART_SIGNATURE]));
-    if (kl_program_has_accumulator(program))
+    if (kl_program_has_post(program))
         KL_TRY(read_results(p));
     for (int id = KL_PART_SIGNATURE; id <= KL_PART_TYPE; id++)
         KL_TRY(kl_generics_check(program, &p->reader, &p->passages[id]));
-    return kl_usage_scan(program, &p->reader, p->passages);
+    KL_TRY(kl_usage_scan(program, &p->reader, p->passages));
+    if (!kl_program_selects(program))
+        return KILN_OK;
+    program->may_have_effect = true;
+    return add_output(program,
+                      (kl_param){"count", "kiln_count", index_type, KL_ROLE_REFERENCE,
+                                 .is_count = true, .of_results = true, .always_stored = true,
+                                 .used_in = KL_IN(POST), .written_in = KL_IN(POST)});
 }
 
 kiln_status kl_program_parse(const kl_program_text *text, const kiln_kernel_options *options,
@@ -262,6 +296,7 @@ kiln_status kl_program_parse(const kl_program_text *text, const kiln_kernel_opti
     const pattern *kind = &patterns[text->pattern];
     program->phrase = kind->phrase;
     program->rounds = text->rounds;
+    program->descending = options->flags & KILN_SORT_DESCENDING;
     program->is_generated = text->is_generated;
     for (; program->stage_count < KL_STAGE_COUNT && kind->stages[program->stage_count].name;
          program->stage_count++)

@@ -1,11 +1,11 @@
-/* The parsed strings of an elementwise kernel, a reduction or a scan. */
+/* The parsed strings of an elementwise kernel, a reduction, a scan, a select or a sort. */
 #ifndef KL_LANG_PROGRAM_H
 #define KL_LANG_PROGRAM_H
 
 #include "lang/formula.h"
 #include "lang/unit.h"
 
-typedef enum kl_pattern { KL_ELEMENTWISE, KL_REDUCTION, KL_SCAN } kl_pattern;
+typedef enum kl_pattern { KL_ELEMENTWISE, KL_REDUCTION, KL_SCAN, KL_SELECT, KL_SORT } kl_pattern;
 
 typedef enum kl_part_id {
     KL_PART_SIGNATURE,
@@ -14,6 +14,8 @@ typedef enum kl_part_id {
     KL_PART_LOOP_PREP,
     KL_PART_OPERATION,
     KL_PART_AFTER_LOOP,
+    KL_PART_WHERE,
+    KL_PART_KEY,
     KL_PART_MAP,
     KL_PART_SEGMENT,
     KL_PART_COMBINE, /* `reduce` or `scan` */
@@ -44,10 +46,12 @@ typedef struct kl_stage_spec {
     kl_domain domain;
     bool has_j;      /* an index along the folded axes */
     bool has_before; /* the total of the elements before this one */
+    bool has_rank;   /* it runs for the elements that a select or sort gives a place */
     bool in_order;   /* its pairs come in the order of the elements, so it need not commute */
 } kl_stage_spec;
 
-/* The places in a program's list. One with no accumulator has only the first. */
+/* The places in a program's list. An elementwise kernel has only the first, and only a fold the
+ * last. */
 typedef enum kl_stage_id {
     KL_STAGE_MAP,
     KL_STAGE_POST,
@@ -114,6 +118,8 @@ typedef struct kl_param {
     bool needs_axes;    /* x(r, c) or x.shape(k) appears */
     bool from_outputs;  /* declared in `outputs`, or the default output */
     bool of_results;    /* its elements are those of `post`, and not those of `map` */
+    bool ranked;        /* its element is the one at `rank` */
+    bool is_count;      /* of a select; the skeleton stores it */
     bool captured;      /* by name, in a lambda */
     bool as_number;     /* it is raw, and the code is right only for a scalar */
     bool moved;         /* the pointer itself is changed */
@@ -159,7 +165,8 @@ typedef struct kl_program {
 
     int param_count; /* the signature's, then the outputs' */
     kl_param params[KILN_MAX_ARGS];
-    kl_type accumulator;
+    kl_type accumulator; /* or the key of a sort */
+    bool descending;
     kl_rounds rounds;
     kl_strings named_types; /* the distinct spellings that only a compiler can resolve */
 
@@ -169,7 +176,7 @@ typedef struct kl_program {
     kl_parts uses_axes;   /* coord() or shape() */
     int least_ndim;       /* that the literal arguments of coord() and shape() need */
     bool may_have_effect; /* it uses an output, prints, or could write memory in some other way */
-    bool is_generated;
+    bool is_generated, has_default_post;
     bool operator_is_pure; /* `reduce` or `scan` may be tried on any numbers */
 } kl_program;
 
@@ -177,9 +184,31 @@ static inline bool kl_program_has_accumulator(const kl_program *program) {
     return program->stage_count > KL_STAGE_COMBINE;
 }
 
+static inline bool kl_program_has_post(const kl_program *program) {
+    return program->stage_count > KL_STAGE_POST;
+}
+
+/* Whether it is a select or a sort. */
+static inline bool kl_program_ranks(const kl_program *program) {
+    return program->stages[KL_STAGE_POST].has_rank;
+}
+
+static inline bool kl_program_sorts(const kl_program *program) {
+    return program->parts[KL_PART_KEY].text;
+}
+
+static inline bool kl_program_selects(const kl_program *program) {
+    return kl_program_ranks(program) && !kl_program_sorts(program);
+}
+
+/* Whether `post` sees an `a`. */
+static inline bool kl_program_has_type(const kl_program *program) {
+    return kl_program_has_accumulator(program) || kl_program_sorts(program);
+}
+
 /* The stage whose positions the outputs have. */
 static inline kl_stage_id kl_output_stage(const kl_program *program) {
-    return kl_program_has_accumulator(program) ? KL_STAGE_POST : KL_STAGE_MAP;
+    return kl_program_has_post(program) ? KL_STAGE_POST : KL_STAGE_MAP;
 }
 
 /* What the parameter's array has one element for, unless it is subscripted freely. */
@@ -192,6 +221,10 @@ static inline bool kl_program_drops_axes(const kl_program *program) {
 }
 
 static inline bool kl_program_keeps_order(const kl_program *program) {
+    return program->stages[KL_STAGE_COMBINE].in_order || kl_program_ranks(program);
+}
+
+static inline bool kl_program_scans(const kl_program *program) {
     return program->stages[KL_STAGE_COMBINE].in_order;
 }
 
@@ -208,6 +241,7 @@ static inline int kl_program_pass_count(const kl_program *program) {
 typedef struct kl_program_text {
     kl_pattern pattern;
     const char *signature, *operation, *type, *map, *combine, *neutral;
+    const char *where, *key;
     kl_rounds rounds;
     bool is_generated; /* by kiln, which has planned its steps from one element's address to others
                         */

@@ -198,8 +198,11 @@ static kiln_status read_declarator(parser *p, size_t first, size_t end, declarat
 static kiln_status check_name(const parser *p, const kl_token *name, bool from_outputs) {
     if (kl_token_is(name, "i"))
         return kl_token_error(p->part, name, "`i` is the element's index; rename the parameter");
-    if (from_outputs && kl_token_is(name, "a"))
+    if (from_outputs && kl_program_has_type(p->program) && kl_token_is(name, "a"))
         return kl_token_error(p->part, name, "in `post`, `a` is the result; rename the output");
+    if (kl_program_selects(p->program) && kl_token_is(name, "count"))
+        return kl_token_error(p->part, name,
+                              "a select stores its own `count`; rename the parameter");
     if (kl_macro_replaces(&p->reader->names, name))
         return kl_token_error(p->part, name,
                               "`%.*s` is also a macro, which would hide the parameter; rename one",
@@ -254,6 +257,8 @@ static kiln_status read_parameter(parser *p, size_t first, size_t end) {
         return kl_out_of_memory();
     param.role = declared_role(&d);
     param.of_results = param.from_outputs;
+    param.ranked =
+        param.from_outputs && param.role == KL_ROLE_REFERENCE && kl_program_ranks(program);
     param.is_const = d.constant;
     param.is_raw = d.raw;
     param.takes_scalar =

@@ -41,7 +41,7 @@ typedef struct scanner {
 static bool has_element(const scanner *s, const kl_param *param) {
     if (s->code.in == KL_IN(POST))
         return kl_param_domain(s->program, param) == s->program->stages[KL_STAGE_POST].domain;
-    return s->code.in & (KL_IN(OPERATION) | KL_IN(MAP) | KL_IN(SEGMENT) | KL_IN(EACH)) &&
+    return s->code.in & s->program->stages[KL_STAGE_MAP].parts & ~KL_AROUND_ELEMENTS &&
            !param->of_results;
 }
 

@@ -130,7 +130,11 @@ kiln_status kl_plan_arguments(kl_draft *draft, const kl_program *program, const 
     memset(&draft->variant, 0, kl_variant_size(program));
     memset(draft->scratch_bytes, 0, sizeof draft->scratch_bytes);
     draft->accumulator_size = 0;
-    draft->variant.pass = (uint8_t)pass;
+    draft->pass = pass;
+    draft->pass_count = kl_program_pass_count(program);
+    memset(draft->carried_bytes, 0, sizeof draft->carried_bytes);
+    draft->variant.pass =
+        (uint8_t)(kl_program_ranks(program) ? 0 : pass); /* a sort's share their code */
     draft->variant.keeps_rows = kl_program_pass_count(program) > 1;
     draft->variant.segmented = program->parts[KL_PART_SEGMENT].text != NULL;
     if (request->count != (size_t)program->param_count)
@@ -183,6 +187,12 @@ static kiln_status bind_accumulator(kl_draft *draft, const kl_facts *named) {
     KL_TRY(
         resolve(draft, &draft->program->accumulator, named, dtype, &draft->accumulator_alignment));
     draft->accumulator_size = kiln_dtype_size(*dtype);
+    if (kl_program_sorts(draft->program))
+        return kl_dtype_is_number(*dtype) && kl_dtype_kind(*dtype) != KL_KIND_COMPLEX
+                   ? KILN_OK
+                   : kl_refuse("`type` is %s, and such a key cannot be ordered; sort by a real "
+                               "number, such as abs(x[i])",
+                               kl_dtype_label(*dtype).text);
     if (kl_dtype_is_half(*dtype))
         draft->accumulator_size = draft->accumulator_alignment = sizeof(float);
     if (draft->accumulator_size > KL_MAX_ACCUMULATOR_BYTES)
@@ -207,5 +217,5 @@ kiln_status kl_plan_types(kl_draft *draft, const kl_facts *named) {
         draft->variant.params[p].dtype = bound->dtype;
         KL_TRY(check_type(param, &draft->request->args[p], bound));
     }
-    return kl_program_has_accumulator(program) ? bind_accumulator(draft, named) : KILN_OK;
+    return kl_program_has_type(program) ? bind_accumulator(draft, named) : KILN_OK;
 }

@@ -62,6 +62,7 @@ typedef struct kl_operand {
     const kl_view *view;
     kl_walk walk;          /* of this position's element */
     size_t field;          /* where its address or value goes in the arguments */
+    int64_t rank_stride;   /* of one that is ranked, whose walk leads to its row's first place */
     kl_own_run own;        /* with a snapshot */
     size_t snapshot_field; /* where that one's address goes */
 } kl_operand;
@@ -81,6 +82,9 @@ typedef struct kl_stage {
     kl_walk *walks[KILN_MAX_ARGS + 3];
 } kl_stage;
 
+/* The temporaries through which the launches of one kernel hand on their work. */
+enum { KL_CARRIED_PLAIN, KL_CARRIED_ZEROED, KL_CARRIED_COUNT };
+
 typedef struct kl_draft {
     const kl_program *program;
     const kl_request *request;
@@ -91,6 +95,7 @@ typedef struct kl_draft {
 
     uint32_t along;   /* the axes that are reduced or scanned, a bit each */
     kiln_range range; /* ascending */
+    int64_t limit;    /* the places of a row that a sort keeps */
     kl_stage stages[KL_STAGE_COUNT];
     /* A reduction or scan runs along the middle of these three nested counts of positions. */
     int64_t outer, length, inner;
@@ -98,11 +103,15 @@ typedef struct kl_draft {
      */
     bool all_pairs;
 
+    int pass, pass_count; /* this launch's number, and how many the kernel takes */
+    size_t carried_bytes[KL_CARRIED_COUNT];
+
     kl_variant variant;
     kl_launch launch;
     size_t scratch_bytes[KL_REGION_COUNT];
-    size_t scratch_field, sink_field, rows_field; /* in the arguments; 0 for none */
-    size_t used;                                  /* of `arguments` */
+    size_t scratch_field, sink_field,
+        carried_fields[KL_CARRIED_COUNT]; /* in the arguments; 0 for none */
+    size_t used;                          /* of `arguments` */
     _Alignas(16) char arguments[KL_MAX_ARGUMENT_BYTES];
 } kl_draft;
 

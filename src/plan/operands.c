@@ -10,6 +10,8 @@
 static kl_use use_of(const kl_param *param, const kl_bound *bound) {
     if (bound->kind == KL_BOUND_SCALAR)
         return KL_USE_SCALAR;
+    if (param->is_count)
+        return KL_USE_POINTER;
     if (!kl_param_is_shaped(param))
         return param->role == KL_ROLE_INDEXED ? KL_USE_INDEXED : KL_USE_POINTER;
     /* Code that takes an input's address only to read its bits can use a copy in a register. A
@@ -29,6 +31,19 @@ static void walk_view(kl_walk *walk, const kl_view *view, const kl_shape *shape)
     }
 }
 
+/* Its row follows the element's position, and its place in that row is `rank`. */
+static void walk_ranked(const kl_draft *draft, kl_operand *operand, const kl_shape *shape) {
+    const kl_view *view = operand->view;
+    memset(operand->walk.logical, 0, sizeof operand->walk.logical);
+    operand->rank_stride = view->shape.ndim ? view->strides[0] : 0;
+    if (!draft->request->call->axes || !view->shape.ndim)
+        return;
+    int axis = __builtin_ctz(draft->along);
+    walk_view(&operand->walk, view, shape);
+    operand->rank_stride = operand->walk.logical[axis];
+    operand->walk.logical[axis] = 0;
+}
+
 static void list_operands(kl_draft *draft, kl_stage_id id) {
     kl_stage *stage = &draft->stages[id];
     kl_parts parts = draft->program->stages[id].parts;
@@ -44,7 +59,9 @@ static void list_operands(kl_draft *draft, kl_stage_id id) {
         operand->written = param->written_in & parts;
         operand->class = &draft->variant.params[p].stages[id];
         operand->class->use = use_of(param, operand->bound);
-        if (kl_operand_moves(operand))
+        if (param->ranked)
+            walk_ranked(draft, operand, &stage->shape);
+        else if (kl_operand_moves(operand))
             walk_view(&operand->walk, operand->view, &stage->shape);
     }
 }
@@ -96,7 +113,8 @@ static bool is_overwritten(const kl_draft *draft, const kl_operand *read, int re
             /* `each` would come back to an element that `map` has replaced. */
             bool rereads = params[written->param].written_in & KL_IN(MAP) &&
                            params[read->param].used_in & KL_IN(EACH);
-            bool same_positions = specs[id].domain == specs[read_in].domain && !rereads;
+            bool same_positions = specs[id].domain == specs[read_in].domain && !rereads &&
+                                  !params[written->param].ranked;
             /* An element's address also reaches its neighbours. */
             if (!(same_positions && read->class->use == KL_USE_REGISTER &&
                   in_step(read, written, &draft->stages[id].shape)) &&
@@ -149,7 +167,7 @@ bool kl_draft_may_fuse_passes(const kl_draft *draft) {
                 used_in & (used_in - 1))
                 return false;
         }
-    return draft->variant.pass == 0 && draft->length > 0 && !kl_draft_has_columns(draft);
+    return draft->pass == 0 && draft->length > 0 && !kl_draft_has_columns(draft);
 }
 
 int64_t kl_draft_scratch_budget(const kl_draft *draft) {

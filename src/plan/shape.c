@@ -88,6 +88,7 @@ static kiln_status refuse_outer_product(const kl_draft *draft, const kl_shape *s
 
 static bool may_give_shape(const kl_draft *draft, int p) {
     return draft->bound[p].kind == KL_BOUND_ARRAY &&
+           !(draft->program->params[p].from_outputs && kl_program_ranks(draft->program)) &&
            kl_param_domain(draft->program, &draft->program->params[p]) == KL_OVER_ELEMENTS;
 }
 
@@ -180,7 +181,8 @@ static kiln_status read_axes(kl_draft *draft, const kl_shape *shape) {
     if (call->axis_count < 0 || (call->axis_count && !call->axes))
         return kl_refuse("the list of %" PRId64 " axes is not valid", call->axis_count);
     if (kl_program_keeps_order(draft->program) && call->axes && call->axis_count != 1)
-        return kl_refuse("a scan runs along one axis, not %" PRId64, call->axis_count);
+        return kl_refuse("%s runs along one axis, not %" PRId64, draft->program->phrase,
+                         call->axis_count);
     for (int64_t k = 0; k < call->axis_count; k++) {
         int64_t axis = call->axes[k];
         if (axis < -shape->ndim || axis >= shape->ndim)
@@ -221,7 +223,7 @@ static kiln_status fit(kl_draft *draft, int p, const kl_shape *whole) {
     if (draft->bound[p].kind == KL_BOUND_HOST && size != 1)
         return kl_refuse("%s is one host value, but the result has shape %s; pass an array",
                          param->name, TEXT(whole));
-    bool flat_scan = kl_program_keeps_order(draft->program) && !draft->request->call->axes;
+    bool flat_scan = kl_program_scans(draft->program) && !draft->request->call->axes;
     if (is_span(draft, p) || (flat_scan && param->from_outputs))
         fold_into(view, whole);
 
@@ -241,6 +243,38 @@ static kiln_status fit(kl_draft *draft, int p, const kl_shape *whole) {
         return kl_refuse("the output %s has shape %s and would be broadcast to %s, so that its "
                          "elements are written more than once; pass an array of that shape",
                          param->name, TEXT(&view->shape), TEXT(whole));
+    return KILN_OK;
+}
+
+/* A select's output may have any length. One that the call makes has room for every element. */
+static kiln_status fit_selected(kl_draft *draft, int p) {
+    kl_bound *bound = &draft->bound[p];
+    if (bound->kind == KL_BOUND_ARRAY && bound->view.shape.ndim != 1)
+        return kl_refuse("the output %s has shape %s, but a select's has one dimension",
+                         draft->program->params[p].name, TEXT(&bound->view.shape));
+    if (bound->kind == KL_BOUND_ARRAY)
+        return KILN_OK;
+    bound->view.shape = (kl_shape){1, {bound->kind == KL_BOUND_NEW ? draft->length : 1}};
+    bound->view.strides[0] = 1;
+    return KILN_OK;
+}
+
+static kiln_status fit_ranked(kl_draft *draft, int p) {
+    if (kl_program_selects(draft->program))
+        return fit_selected(draft, p);
+    kl_shape shape = {1, {draft->limit}};
+    if (draft->request->call->axes) {
+        shape = draft->stages[KL_STAGE_MAP].shape;
+        shape.lengths[__builtin_ctz(draft->along)] = draft->limit;
+    }
+    return fit(draft, p, &shape);
+}
+
+static kiln_status read_limit(kl_draft *draft) {
+    const int64_t *limit = draft->request->call->limit;
+    if (limit && *limit < 0)
+        return kl_refuse("the limit is %" PRId64 ", but it cannot be negative", *limit);
+    draft->limit = limit ? kl_min(*limit, draft->length) : draft->length;
     return KILN_OK;
 }
 
@@ -286,7 +320,7 @@ kiln_status kl_plan_shapes(kl_draft *draft) {
     KL_TRY(check_axes_in_use(draft, KL_STAGE_MAP));
     map->count = map->n = kl_shape_size(&map->shape);
 
-    if (kl_program_has_accumulator(program)) {
+    if (kl_program_has_post(program)) {
         KL_TRY(read_axes(draft, &map->shape));
         result_shape(draft, &map->shape, &post->shape);
         if (!(program->uses_axes & draft->program->stages[KL_STAGE_MAP].parts))
@@ -297,12 +331,17 @@ kiln_status kl_plan_shapes(kl_draft *draft) {
             draft->length *= draft->along >> axis & 1 ? map->shape.lengths[axis] : 1;
         post->n = kl_program_drops_axes(program) ? draft->length : map->n;
         draft->stages[KL_STAGE_COMBINE].n = map->n;
+        KL_TRY(read_limit(draft));
     }
 
     bool has_elements = false;
     for (int p = 0; p < program->param_count; p++)
         if (is_shaped(draft, p)) {
-            KL_TRY(fit(draft, p, program->params[p].of_results ? &post->shape : &map->shape));
+            const kl_param *param = &program->params[p];
+            const kl_shape *shape = param->is_count     ? &(kl_shape){0}
+                                    : param->of_results ? &post->shape
+                                                        : &map->shape;
+            KL_TRY(param->ranked ? fit_ranked(draft, p) : fit(draft, p, shape));
             has_elements = true;
         }
     if (!draft->request->call->range)

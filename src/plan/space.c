@@ -184,11 +184,11 @@ static bool is_all_pairs(const kl_draft *draft, const kl_stage *map) {
 
 /* Makes the reduced or scanned axes adjacent, so that the positions nest as outer, length and
  * inner. Other axes stay inside if they were inside all of those, and otherwise go outside.
- * Among all pairs the order of memory matters little, and they all go outside. */
+ * For a sort, and among all pairs, they all go outside. */
 static order group(kl_draft *draft, const order *sorted, const kl_shape *shape) {
     int first_inner = sorted->count;
-    while (!draft->all_pairs && first_inner > 0 &&
-           !(draft->along >> sorted->axes[first_inner - 1] & 1))
+    bool keeps_inner = !draft->all_pairs && !kl_program_ranks(draft->program);
+    while (keeps_inner && first_inner > 0 && !(draft->along >> sorted->axes[first_inner - 1] & 1))
         first_inner--;
     order grouped = *sorted;
     grouped.count = 0;
@@ -242,7 +242,7 @@ void kl_plan_spaces(kl_draft *draft) {
     bool in_c_order = call->range || (kl_program_keeps_order(program) && !call->axes);
     order sorted = order_by(in_c_order ? NULL : leading_walk(map), &map->shape);
 
-    if (kl_program_has_accumulator(program)) {
+    if (kl_program_has_post(program)) {
         draft->all_pairs = is_all_pairs(draft, map);
         sorted = group(draft, &sorted, &map->shape);
         if (kl_program_keeps_order(program))

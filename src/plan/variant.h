@@ -63,15 +63,18 @@ typedef struct kl_space_class {
 typedef struct kl_variant {
     kl_cache_key key;
     const struct kl_skeleton *skeleton;
-    uint8_t lanes;          /* elements in a pack */
-    uint8_t unroll;         /* packs that a thread has in flight */
-    uint8_t checked;        /* it has subscripts, and checks them */
-    uint8_t ranged;         /* a range over several dimensions */
-    uint8_t segmented;      /* a scan that restarts */
-    uint8_t by_rows;        /* a scan that restarts at each row */
-    uint8_t indirect;       /* the arguments are too large for a launch, and lie in device memory */
-    uint8_t columns;        /* a fold takes several columns at once */
-    uint8_t pass;           /* of a reduction that takes a launch for each pass over its elements */
+    uint8_t lanes;       /* elements in a pack */
+    uint8_t unroll;      /* packs that a thread has in flight */
+    uint8_t checked;     /* it has subscripts, and checks them */
+    uint8_t ranged;      /* a range over several dimensions */
+    uint8_t segmented;   /* a scan that restarts */
+    uint8_t by_rows;     /* a scan that restarts at each row */
+    uint8_t indirect;    /* the arguments are too large for a launch, and lie in device memory */
+    uint8_t columns;     /* a fold takes several columns at once */
+    uint8_t pass;        /* of a reduction that takes a launch for each pass over its elements */
+    uint8_t index_bytes; /* that a sort carries beside each key; 0 if `post` needs none */
+    uint8_t uses_output; /* a sort's keys pass through its output on their way */
+    uint16_t unused;
     uint8_t keeps_rows;     /* so that what is known of each row goes through memory */
     uint8_t row_step;       /* the kl_step of the walk to that */
     uint8_t straight_rows;  /* no row straddles two lines of the space */
@@ -133,8 +136,8 @@ static inline bool kl_variant_may_collide(const kl_program *program, const kl_va
 
 /* Whether the kernel may report any kl_fault_kind. */
 static inline bool kl_variant_reports(const kl_program *program, const kl_variant *variant) {
-    return variant->checked || kl_variant_tests_operator(program, variant) ||
-           kl_variant_may_collide(program, variant);
+    return variant->checked || kl_program_selects(program) ||
+           kl_variant_tests_operator(program, variant) || kl_variant_may_collide(program, variant);
 }
 
 enum { KL_GENERICS = 'Z' - 'A' + 1 };

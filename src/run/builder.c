@@ -39,9 +39,11 @@ static kiln_status add_buffer(kl_builder *builder, kl_buffer_kind kind, int bind
     return KILN_OK;
 }
 
-kiln_status kl_builder_add_temporary(kl_builder *builder, const kl_view *view, int *binding) {
+kiln_status kl_builder_add_temporary(kl_builder *builder, const kl_view *view, bool zeroed,
+                                     int *binding) {
     *binding = KILN_MAX_ARGS + builder->buffer_count;
-    return add_buffer(builder, KL_BUFFER_TEMPORARY, *binding, 0, view);
+    return add_buffer(builder, zeroed ? KL_BUFFER_ZEROED_TEMPORARY : KL_BUFFER_TEMPORARY, *binding,
+                      0, view);
 }
 
 kiln_status kl_builder_add_copy(kl_builder *builder, int original, const kl_view *view,

@@ -25,7 +25,8 @@ typedef struct kl_builder {
 kiln_status kl_builder_start(kl_builder *builder, const kl_plan_key *key);
 
 /* Each gives the new memory's binding. */
-kiln_status kl_builder_add_temporary(kl_builder *builder, const kl_view *view, int *binding);
+kiln_status kl_builder_add_temporary(kl_builder *builder, const kl_view *view, bool zeroed,
+                                     int *binding);
 kiln_status kl_builder_add_copy(kl_builder *builder, int original, const kl_view *view,
                                 int *binding);
 /* For the KILN_NEW that is argument `binding`. */

@@ -70,7 +70,7 @@ static kiln_status add_memory(adding *work, int p) {
                      program->params[p].used_in & kl_variant_storing_parts(program, variant);
     if (bound->kind == KL_BOUND_HOST && is_in_use)
         add_host_result(work, binding, bound->size);
-    if (variant->pass > 0)
+    if (work->draft->pass > 0)
         return KILN_OK;
     work->memory->copies[p] = KL_CONSTANT;
     if (bound->kind == KL_BOUND_SCALAR || binding == KL_CONSTANT)
@@ -79,7 +79,10 @@ static kiln_status add_memory(adding *work, int p) {
         kl_builder_need_alignment(work->builder, binding, bound->alignment);
     if (bound->kind == KL_BOUND_NEW) {
         bool is_filled =
-            request->fills_outputs || (program->params[p].always_stored && !request->call->range);
+            request->fills_outputs ||
+            (program->params[p].always_stored && !request->call->range &&
+             (!kl_program_ranks(program) || program->params[p].ranked ||
+              program->params[p].is_count || (kl_program_sorts(program) && !request->call->limit)));
         KL_TRY(kl_builder_add_result(work->builder, binding, &bound->view, !is_filled));
     }
     if (bound->copied && work->launch->has_work)
@@ -87,13 +90,17 @@ static kiln_status add_memory(adding *work, int p) {
     return KILN_OK;
 }
 
-static kiln_status add_rows(adding *work) {
+static kiln_status add_carried(adding *work, int kind) {
     const kl_draft *draft = work->draft;
-    kl_view rows = {.dtype = KILN_STRUCT(kl_draft_row_bytes(draft)),
-                    .shape = {1, {draft->stages[KL_STAGE_POST].count}}};
-    if (draft->variant.pass == 0)
-        KL_TRY(kl_builder_add_temporary(work->builder, &rows, &work->memory->rows));
-    add_address(work, work->memory->rows, draft->rows_field, 0);
+    int *binding = &work->memory->carried[kind];
+    kl_view bytes = {.dtype = KILN_UINT8, .shape = {1, {(int64_t)draft->carried_bytes[kind]}}};
+    if (draft->pass == 0) {
+        *binding = KL_CONSTANT;
+        if (draft->carried_bytes[kind])
+            KL_TRY(kl_builder_add_temporary(work->builder, &bytes, kind == KL_CARRIED_ZEROED,
+                                            binding));
+    }
+    add_address(work, *binding, draft->carried_fields[kind], 0);
     return KILN_OK;
 }
 
@@ -117,16 +124,16 @@ static kl_planned_launch outline(const kl_draft *draft) {
     for (int id = 0; id < program->stage_count; id++)
         operands += draft->stages[id].operand_count;
     kl_stage_id last = kl_draft_is_each_pass(draft) ? KL_STAGE_MAP : kl_output_stage(program);
-    kl_planned_launch launch = {.launch = draft->launch,
-                                .has_work = draft->stages[last].count > 0,
-                                .indirect = draft->variant.indirect,
-                                .scratch_field =
-                                    kl_program_has_accumulator(program) ? draft->scratch_field : 0,
-                                .sink_field = draft->sink_field,
-                                .watched_bytes = watchable_bytes(draft),
-                                .address_count = 2 * operands + 1,
-                                .scalar_count = operands + program->param_count,
-                                .host_count = program->param_count};
+    kl_planned_launch launch = {
+        .launch = draft->launch,
+        .has_work = draft->stages[last].count > 0 || kl_program_selects(program),
+        .indirect = draft->variant.indirect,
+        .scratch_field = kl_program_has_post(program) ? draft->scratch_field : 0,
+        .sink_field = draft->sink_field,
+        .watched_bytes = watchable_bytes(draft),
+        .address_count = 2 * operands + KL_CARRIED_COUNT,
+        .scalar_count = operands + program->param_count,
+        .host_count = program->param_count};
     for (int region = 0; region < KL_REGION_COUNT; region++)
         launch.scratch_bytes[region] = draft->scratch_bytes[region];
     return launch;
@@ -141,8 +148,8 @@ kiln_status kl_builder_add_draft(kl_builder *builder, const kl_cached *code,
     KL_TRY(kl_builder_add_launch(builder, code, &outlined, &work.launch));
     for (int p = 0; p < program->param_count; p++)
         KL_TRY(add_memory(&work, p));
-    if (draft->rows_field)
-        KL_TRY(add_rows(&work));
+    for (int kind = 0; kind < KL_CARRIED_COUNT; kind++)
+        KL_TRY(add_carried(&work, kind));
     for (int id = 0; id < program->stage_count; id++)
         for (int k = 0; k < draft->stages[id].operand_count; k++)
             add_operand(&work, &draft->stages[id].operands[k]);

@@ -20,7 +20,7 @@ typedef struct kl_origin {
 /* The bindings that the first launch of a kernel makes, and those of its later passes share. */
 typedef struct kl_pass_memory {
     int copies[KILN_MAX_ARGS]; /* of each parameter, or KL_CONSTANT */
-    int rows;                  /* what is known of each row */
+    int carried[KL_CARRIED_COUNT];
 } kl_pass_memory;
 
 /* `origins` has one for each of the draft's arguments, or is NULL where they are the call's own.

@@ -32,7 +32,8 @@ static kiln_status allocate(const kl_job *job, const kl_buffer *buffer, bool cap
 static kiln_status initialise(const kl_job *job, const kl_buffer *buffer) {
     kiln_queue *queue = job->invocation->request->queue;
     char *memory = job->addresses[buffer->binding];
-    if (buffer->bytes && buffer->kind == KL_BUFFER_ZEROED_RESULT)
+    if (buffer->bytes &&
+        (buffer->kind == KL_BUFFER_ZEROED_RESULT || buffer->kind == KL_BUFFER_ZEROED_TEMPORARY))
         return KL_BACKEND(queue, zero, memory, buffer->bytes);
     if (!buffer->bytes || buffer->kind != KL_BUFFER_COPY)
         return KILN_OK;

@@ -50,7 +50,8 @@ static unsigned fields_of(const kiln_call *call) {
     return (call->shape || call->ndim ? KL_FIELD_SHAPE : 0) |
            (call->axes || call->axis_count ? KL_FIELD_AXES : 0) |
            (call->flags & KILN_CALL_KEEPDIMS ? KL_FIELD_KEEPDIMS : 0) |
-           (call->range ? KL_FIELD_RANGE : 0) | (launch ? KL_FIELD_GRID : 0);
+           (call->range ? KL_FIELD_RANGE : 0) | (launch ? KL_FIELD_GRID : 0) |
+           (call->limit ? KL_FIELD_LIMIT : 0);
 }
 
 kiln_status kl_request_allow(const kl_request *request, unsigned fields, const char *kind) {
@@ -58,8 +59,8 @@ kiln_status kl_request_allow(const kl_request *request, unsigned fields, const c
     if (!others)
         return KILN_OK;
     /* In the order of the flags. */
-    static const char *const names[] = {"shape", "axes", "keepdims", "range",
-                                        "grid, block or shared memory"};
+    static const char *const names[] = {
+        "shape", "axes", "keepdims", "range", "grid, block or shared memory", "limit"};
     return kl_refuse("the call of %s takes no %s", kind, names[__builtin_ctz(others)]);
 }
 
@@ -109,8 +110,9 @@ static kiln_status run_in_order(const kiln_kernel *kernel, const kl_request *req
 /* Points the request at `ours`, a checked copy of its call with the queue's settings applied. */
 static kiln_status read_call(kl_request *request, kiln_call *ours) {
     KL_TRY(kl_options_read("kiln_call", request->call, ours, sizeof *ours));
-    if (ours->flags & KILN_SCAN_EXCLUSIVE)
-        return kl_refuse("KILN_SCAN_EXCLUSIVE is a flag of kiln_kernel_options, not of a call");
+    if (ours->flags & (KILN_SCAN_EXCLUSIVE | KILN_SORT_DESCENDING))
+        return kl_refuse("KILN_%s is a flag of kiln_kernel_options, not of a call",
+                         ours->flags & KILN_SCAN_EXCLUSIVE ? "SCAN_EXCLUSIVE" : "SORT_DESCENDING");
     if (ours->flags & ~(uint64_t)(KILN_CALL_CHECKED | KILN_CALL_KEEPDIMS | KILN_CALL_UNCHECKED))
         return kl_refuse("kiln_call.flags has a flag that kiln %s does not know", KILN_VERSION);
     if (ours->flags & KILN_CALL_CHECKED && ours->flags & KILN_CALL_UNCHECKED)

@@ -18,6 +18,7 @@ enum {
 
 typedef enum kl_buffer_kind {
     KL_BUFFER_TEMPORARY,
+    KL_BUFFER_ZEROED_TEMPORARY,
     KL_BUFFER_COPY, /* a temporary that starts with another binding's elements, in C order */
     KL_BUFFER_RESULT,
     KL_BUFFER_ZEROED_RESULT /* for a KILN_NEW that the launches may not fill */

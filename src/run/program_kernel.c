@@ -2,6 +2,7 @@
 
 #include "base/options.h"
 #include "base/scalar.h"
+#include "run/trim.h"
 #include "skeleton/arguments.h"
 #include "skeleton/generate.h"
 
@@ -60,7 +61,13 @@ static kiln_status make_draft(const kiln_kernel *kernel, const kl_request *reque
     bool on_gpu = kl_queue_device(request->queue)->dialect == KL_DIALECT_CUDA;
     draft->variant.skeleton =
         on_gpu ? kl_choose_cuda_skeleton(draft) : kl_choose_cpu_skeleton(draft);
-    draft->variant.keeps_rows &= !draft->variant.skeleton->fuses_passes;
+    if (draft->variant.skeleton->fuses_passes) {
+        draft->variant.keeps_rows = false;
+        draft->pass_count = 1;
+    }
+    if (draft->variant.keeps_rows)
+        draft->carried_bytes[KL_CARRIED_PLAIN] =
+            (size_t)draft->stages[KL_STAGE_POST].count * kl_draft_row_bytes(draft);
     KL_TRY(draft->variant.skeleton->lay_out(draft));
     draft->variant.key = (kl_cache_key){kernel->id, request->queue->cache_domain};
     return kl_arguments_write(draft);
@@ -68,17 +75,16 @@ static kiln_status make_draft(const kiln_kernel *kernel, const kl_request *reque
 
 static kiln_status generate(const void *context, kl_source *source) {
     const kl_draft *draft = context;
-    kl_generation generation = {.program = draft->program,
-                                .dialect = kl_queue_device(draft->request->queue)->dialect,
-                                .generics = draft->generics,
-                                .variant = &draft->variant,
-                                .tuning = kl_tuning_of(draft),
-                                .arguments_size = draft->used,
-                                .item_size = kl_program_keeps_order(draft->program)
-                                                 ? (size_t)kl_draft_item_bytes(draft)
-                                                 : 0,
-                                .widest_total = (size_t)kl_draft_widest_accumulator(draft),
-                                .spare_bytes = kl_spare_bytes(draft)};
+    kl_generation generation = {
+        .program = draft->program,
+        .dialect = kl_queue_device(draft->request->queue)->dialect,
+        .generics = draft->generics,
+        .variant = &draft->variant,
+        .tuning = kl_tuning_of(draft),
+        .arguments_size = draft->used,
+        .item_size = kl_program_scans(draft->program) ? (size_t)kl_draft_item_bytes(draft) : 0,
+        .widest_total = (size_t)kl_draft_widest_accumulator(draft),
+        .spare_bytes = kl_spare_bytes(draft)};
     return kl_generate_kernel(&generation, source);
 }
 
@@ -102,16 +108,16 @@ kiln_status kl_program_kernel_plan(const kiln_kernel *kernel, const kl_request *
     do {
         KL_TRY(make_draft(kernel, request, pass, builder->draft));
         KL_TRY(add_launch(builder, origins, &memory));
-    } while (builder->draft->variant.keeps_rows &&
-             ++pass < kl_program_pass_count(program_of(kernel)));
+    } while (++pass < builder->draft->pass_count);
     return KILN_OK;
 }
 
 static kiln_status plan(const kl_invocation *invocation, kl_builder *builder) {
     const program_kernel *kernel = (const program_kernel *)invocation->kernel;
     const kl_program *program = &kernel->program;
-    unsigned fields = KL_FIELD_SHAPE |
-                      (kl_program_has_accumulator(program) ? KL_FIELD_AXES : KL_FIELD_RANGE) |
+    unsigned fields = KL_FIELD_SHAPE | (kl_program_has_type(program) ? KL_FIELD_AXES : 0) |
+                      (kl_program_has_post(program) ? 0 : KL_FIELD_RANGE) |
+                      (kl_program_sorts(program) ? KL_FIELD_LIMIT : 0) |
                       (kl_program_drops_axes(program) ? KL_FIELD_KEEPDIMS : 0);
     kl_request request = *invocation->request;
     request.fills_outputs = kernel->fills_outputs;
@@ -126,8 +132,10 @@ static kiln_status store_scalar(const kl_invocation *invocation, const kl_scalar
 }
 
 static kiln_status execute(const kiln_kernel *kernel, const kl_request *request) {
-    return kl_invoke(
-        &(kl_invocation){kernel, request, .rules = ((const program_kernel *)kernel)->rules});
+    KL_TRY(kl_invoke(
+        &(kl_invocation){kernel, request, .rules = ((const program_kernel *)kernel)->rules}));
+    bool has_selected = kl_program_selects(program_of(kernel)) && request->mode == KL_MODE_RUN;
+    return has_selected ? kl_trim_selected(program_of(kernel), request) : KILN_OK;
 }
 
 static kiln_status arity(const kiln_kernel *kernel, kiln_queue *queue, size_t *count) {
@@ -194,8 +202,7 @@ kiln_status kl_program_kernel_create(kl_program_text text, const kiln_kernel_opt
     }
     kl_kernel_init(&made->base, &kind);
     /* The default `post` stores every element of the one output there is. */
-    made->fills_outputs =
-        kl_program_has_accumulator(&made->program) && !options.post && !options.each;
+    made->fills_outputs = made->program.has_default_post;
     for (int p = 0; p < made->program.param_count; p++) {
         const kl_param *param = &made->program.params[p];
         made->fills_outputs &= param->from_outputs || !param->output;
@@ -231,4 +238,16 @@ kiln_status kiln_scan(const char *signature, const char *type, const char *map, 
     return kl_program_kernel_create(
         (kl_program_text){KL_SCAN, signature, NULL, type, map, scan, .neutral = neutral}, options,
         kernel);
+}
+
+kiln_status kiln_select(const char *signature, const char *where,
+                        const kiln_kernel_options *options, kiln_kernel **kernel) {
+    return kl_program_kernel_create((kl_program_text){KL_SELECT, signature, .where = where},
+                                    options, kernel);
+}
+
+kiln_status kiln_sort(const char *signature, const char *type, const char *key,
+                      const kiln_kernel_options *options, kiln_kernel **kernel) {
+    return kl_program_kernel_create((kl_program_text){KL_SORT, signature, .type = type, .key = key},
+                                    options, kernel);
 }

@@ -83,6 +83,10 @@ static void put_operand(kl_draft *draft, const kl_stage *stage, kl_operand *oper
     if (kl_operand_moves(operand))
         put_strides(draft, stage, &operand->walk);
     operand->field = put_word(draft, 0);
+    if (draft->program->params[operand->param].ranked) {
+        put_word(draft, operand->rank_stride);
+        put_word(draft, kl_shape_size(&operand->view->shape));
+    }
     if (operand->class->use != KL_USE_INDEXED && !(operand->class->needs & KL_NEED_CHECKS))
         return;
     int ndim = operand->class->ndim;
@@ -103,11 +107,14 @@ void kl_arguments_begin(kl_draft *draft, const void *geometry, size_t size) {
 
 kiln_status kl_arguments_write(kl_draft *draft) {
     size_t alignment = FIELD_ALIGNMENT;
-    if (kl_program_has_accumulator(draft->program))
+    if (kl_program_has_post(draft->program))
         draft->scratch_field = put(draft, &(kl_scratch){0}, sizeof(kl_scratch));
     if (draft->variant.row_step)
         put_strides(draft, &draft->stages[KL_STAGE_MAP], &draft->stages[KL_STAGE_MAP].row);
-    draft->rows_field = draft->variant.keeps_rows ? put_word(draft, 0) : 0;
+    bool sorts = kl_program_sorts(draft->program);
+    draft->carried_fields[KL_CARRIED_PLAIN] =
+        draft->variant.keeps_rows || sorts ? put_word(draft, 0) : 0;
+    draft->carried_fields[KL_CARRIED_ZEROED] = sorts ? put_word(draft, 0) : 0;
     draft->sink_field = kl_variant_reports(draft->program, &draft->variant)
                             ? put(draft, &(kl_fault_sink){0}, sizeof(kl_fault_sink))
                             : 0;

@@ -113,6 +113,8 @@ const kl_skeleton *kl_choose_cpu_skeleton(kl_draft *draft) {
     draft->variant.lanes = 1;
     for (int id = 0; id < KL_STAGE_COMBINE; id++)
         draft->variant.spaces[id].narrow = false;
+    if (kl_program_ranks(program))
+        return kl_program_sorts(program) ? &kl_cpu_sort : &kl_cpu_select;
     if (!kl_program_has_accumulator(program) || kl_draft_is_each_pass(draft))
         return kl_program_has_workers(program) ? &map_workers : &map;
     /* A few long rows would leave threads idle, so their passes are split and run in turn. */

@@ -64,6 +64,8 @@ kl_strips kl_cut_strips(const kl_draft *draft, int64_t threads, int64_t least_ac
 }
 
 const kl_skeleton *kl_choose_cuda_skeleton(kl_draft *draft) {
+    if (kl_program_ranks(draft->program))
+        return kl_program_sorts(draft->program) ? kl_choose_cuda_sort(draft) : &kl_cuda_select;
     if (!kl_program_has_accumulator(draft->program) || kl_draft_is_each_pass(draft))
         return kl_choose_cuda_map(draft);
     return kl_program_drops_axes(draft->program) ? kl_choose_cuda_reduction(draft)

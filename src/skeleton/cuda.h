@@ -12,6 +12,11 @@ const kl_skeleton *kl_choose_cuda_reduction(kl_draft *draft);
 /* NULL if the rows cannot stay in registers. */
 const kl_skeleton *kl_choose_cuda_resident(kl_draft *draft);
 const kl_skeleton *kl_choose_cuda_scan(kl_draft *draft);
+const kl_skeleton *kl_choose_cuda_sort(kl_draft *draft);
+extern const kl_skeleton kl_cuda_select;
+
+/* Of the tree of totals in cuda/look_back.cuh. */
+int64_t kl_tree_nodes(int64_t tiles);
 
 static inline const kl_block_tuning *kl_skeleton_tuning(const kl_draft *draft,
                                                         const kl_skeleton *skeleton) {

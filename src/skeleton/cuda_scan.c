@@ -9,7 +9,7 @@ enum {
     LONG_PERIOD = 1 << 20
 };
 
-static int64_t tree_nodes(int64_t tiles) {
+int64_t kl_tree_nodes(int64_t tiles) {
     int64_t nodes = 0;
     for (int64_t level = tiles; level > 1; level = kl_divide_up(level, TREE_RADIX))
         nodes += level;
@@ -98,7 +98,7 @@ static void reserve_trees(kl_draft *draft, tiling *cut) {
     int64_t item_bytes = kl_draft_item_bytes(draft), word_bytes = sizeof(uint64_t);
     int64_t group = cut->inner > 1 ? kl_max(GROUP_BYTES / item_bytes, 1) : 1;
     int64_t trees = cut->strips.value * kl_divide_up(cut->width.value, group);
-    int64_t nodes = tree_nodes(cut->tiles);
+    int64_t nodes = kl_tree_nodes(cut->tiles);
     /* A word holds 4 bytes of a total, and words come in pairs. */
     cut->pitch = 2 * kl_divide_up(group * item_bytes, 2 * sizeof(uint32_t));
     /* Tiles wait for each other less where their nodes share no cache line. */

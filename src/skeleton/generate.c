@@ -23,7 +23,7 @@ static const char optional_keys[] =
     "functions has_axes has_checks has_converting has_counters has_indexed has_proofs "
     "has_shifted has_snapshot has_space has_words i_step in_register indexed is_combine "
     "is_lambda is_map is_neutral is_post j_step loaded loop_prep map_stage n named_types "
-    "occupancy opaque_generics operands operation parameters pointer proven_by_i "
+    "occupancy opaque_generics operands operation output parameters pointer proven_by_i "
     "proven_by_totals rounded rounds row_step saturates scalar statements stores subscripted team "
     "transposed "
     "with_before with_coord with_j with_shape with_sink worker written ";
@@ -171,6 +171,7 @@ static void describe_operand(const writer *out, kl_scope *scope, kl_stage_id sta
     kl_scope_set(scope, "label", "%s", param->name);
     kl_scope_set(scope, "number", "%d", p);
     kl_scope_flag(scope, "checks", checks);
+    kl_scope_flag(scope, "ranked", param->ranked);
     kl_scope_flag(scope, "as_array", indexed || checks);
     kl_scope_flag(scope, "proven", class->proven);
     kl_scope_flag(scope, "has_snapshot", class->needs & KL_NEED_SNAPSHOT);
@@ -238,7 +239,7 @@ static void describe_parameters(const writer *out, kl_scope *scope, kl_stage_id 
     for (int p = 0; p < program->param_count; p++) {
         const kl_operand_class *class = &out->variant->params[p].stages[stage];
         kl_use use = class->use;
-        if (!(program->params[p].used_in & parts))
+        if (!(program->params[p].used_in & parts) || program->params[p].is_count)
             continue;
         /* An indexed array moves too, in that it reports the current i. */
         unsigned needs = use == KL_USE_INDEXED                            ? FIXED | MOVING
@@ -285,7 +286,9 @@ static void describe_limits(kl_scope *scope, kiln_dtype dtype) {
 
 static void describe_function(const writer *out, kl_scope *scope, kl_stage_id stage,
                               kl_part_id part) {
-    static const char *const names[KL_PART_COUNT] = {[KL_PART_OPERATION] = "operation",
+    static const char *const names[KL_PART_COUNT] = {[KL_PART_WHERE] = "where",
+                                                     [KL_PART_KEY] = "key",
+                                                     [KL_PART_OPERATION] = "operation",
                                                      [KL_PART_MAP] = "map",
                                                      [KL_PART_SEGMENT] = "segment",
                                                      [KL_PART_COMBINE] = "combine",
@@ -300,13 +303,16 @@ static void describe_function(const writer *out, kl_scope *scope, kl_stage_id st
                         is_lambda ? MOVING : FIXED | MOVING);
     kl_scope_set(scope, "function", "%s", names[part]);
     kl_scope_set(scope, "result", "%s",
-                 statements                ? "void"
-                 : part == KL_PART_SEGMENT ? "bool"
-                 : !by_round               ? "kiln_accumulator"
-                 : part == KL_PART_MAP     ? "kiln_mapped<kiln_round>"
-                                           : "kiln_total<kiln_round>");
+                 statements                                         ? "void"
+                 : part == KL_PART_SEGMENT || part == KL_PART_WHERE ? "bool"
+                 : !by_round                                        ? "kiln_accumulator"
+                 : part == KL_PART_MAP                              ? "kiln_mapped<kiln_round>"
+                                                                    : "kiln_total<kiln_round>");
     kl_scope_set(scope, "total", "%s", by_round ? "kiln_total<kiln_round>" : "kiln_accumulator");
     kl_scope_flag(scope, "by_round", by_round);
+    kl_scope_flag(scope, "is_filtered", part == KL_PART_MAP && program->parts[KL_PART_WHERE].text);
+    kl_scope_flag(scope, "with_rank",
+                  program->stages[stage].has_rank && !is_hidden(program, "rank"));
     kl_scope_flag(scope, "is_each", part == KL_PART_EACH);
     kl_scope_part(scope, "text", edited(out, stage, part));
     kl_scope_flag(scope, "statements", statements);
@@ -485,6 +491,34 @@ static void describe_passes(kl_scope *top, const kl_program *program, const kl_v
         kl_scope_set(top, "cluster", "%d", variant->cluster);
 }
 
+static void describe_sort(kl_scope *top, const kl_program *program, const kl_variant *variant) {
+    kl_scope_flag(top, "sorts", kl_program_sorts(program));
+    if (!kl_program_sorts(program))
+        return;
+    kiln_dtype dtype = variant->accumulator;
+    static const char *const words[] = {[0] = "unsigned",
+                                        [1] = "unsigned char",
+                                        [2] = "unsigned short",
+                                        [4] = "unsigned",
+                                        [8] = "unsigned long long"};
+    kl_scope_set(top, "Bits", "%s", words[kiln_dtype_size(dtype)]);
+    kl_scope_set(top, "Code", "%s", words[kiln_dtype_size(dtype) & sizeof(uint64_t)]);
+    kl_scope_set(top, "Index", "%s", words[variant->index_bytes]);
+    kl_scope_set(top, "StoredKey", "%s",
+                 kl_dtype_is_half(dtype) ? half_class(dtype) : "kiln_accumulator");
+    kl_scope_flag(top, "has_indices", variant->index_bytes);
+    kl_scope_flag(top, "has_float_keys", kl_dtype_kind(dtype) == KL_KIND_FLOAT);
+    kl_scope_flag(top, "has_signed_keys", kl_dtype_kind(dtype) == KL_KIND_SIGNED);
+    kl_scope_set(top, "exponent_bits", "%d",
+                 dtype == KILN_FLOAT16   ? 5
+                 : dtype == KILN_FLOAT64 ? 11
+                                         : 8);
+    kl_scope_flag(top, "descending", program->descending);
+    if (variant->uses_output)
+        kl_scope_set(top, "output", "%s_in_post",
+                     program->params[program->param_count - 1].code_name);
+}
+
 kiln_status kl_generate_kernel(const void *context, kl_source *source) {
     const kl_generation *generation = context;
     const kl_program *program = generation->program;
@@ -513,7 +547,11 @@ kiln_status kl_generate_kernel(const void *context, kl_source *source) {
     kl_scope_flag(top, "by_rows", variant->by_rows);
     kl_scope_flag(top, "has_segment", program->parts[KL_PART_SEGMENT].text);
     kl_scope_flag(top, "reduction", kl_program_drops_axes(program));
-    kl_scope_flag(top, "scan", kl_program_keeps_order(program));
+    kl_scope_flag(top, "scan", kl_program_scans(program));
+    kl_scope_flag(top, "has_post", kl_program_has_post(program));
+    kl_scope_flag(top, "ranks", kl_program_ranks(program));
+    kl_scope_flag(top, "has_where", program->parts[KL_PART_WHERE].text);
+    describe_sort(top, program, variant);
     kl_scope_flag(top, "columns", variant->columns);
     kl_scope_set(top, "geometry", "%s", variant->skeleton->geometry);
     kl_scope_flag(top, "prefetches_early", variant->skeleton->prefetches_early);
@@ -522,7 +560,7 @@ kiln_status kl_generate_kernel(const void *context, kl_source *source) {
     describe_passes(top, program, variant);
     if (program->rounds.count)
         kl_scope_set(top, "accumulator", "kiln_total<%d>", variant->pass % program->rounds.count);
-    else if (kl_program_has_accumulator(program))
+    else if (kl_program_has_type(program))
         kl_scope_set(top, "accumulator", "%s",
                      kl_dtype_is_half(variant->accumulator) ? "float"
                                                             : program->accumulator.spelling);

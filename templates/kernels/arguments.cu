@@ -24,7 +24,7 @@
         %if subscripted
             {args.${field}.element(place, v)},
         %else
-            args.${field}.element(place, v),
+            args.${field}${ranked?.at(rank)}.element(place, v),
         %end
     %else
             args.${field},

@@ -104,3 +104,16 @@ template <class T, class Value, Transfer TRANSFER, Step STEP, int NDIM> struct O
 %end
     }
 };
+%if ranks
+
+// An output of a select or a sort. Its walk leads to the first place of the element's row.
+template <class Plain> struct Ranked : Plain {
+    index rank_stride, size;
+
+    KILN_INLINE Plain at(index rank) const {
+        Plain moved = *this;
+        moved.data += rank * rank_stride;
+        return moved;
+    }
+};
+%end

@@ -21,6 +21,8 @@ template <int> using Total = Accumulator;
 using Row = Accumulator;
     %end
 
+%end
+%if has_post
 struct Scratch {
     void *partials;
     unsigned *tickets;
@@ -30,8 +32,11 @@ struct Scratch {
 %end
 struct Arguments {
     Geometry geometry;
-%if accumulator
+%if has_post
     Scratch scratch;
+%end
+%if sorts
+    char *buffers, *counts; // from one launch to the next; the counts start at zero
 %end
 %if keeps_rows
     // What one pass leaves for the launch of the next.
@@ -67,6 +72,8 @@ struct Arguments {
             %end
         %elif pointer
     ${!written?const }${stored} *${field};
+        %elif ranked
+    Ranked<Operand<${stored}, ${value}, Transfer::each, Step::${step}, ${ndim}>> ${field};
         %else
     Operand<${stored}, ${value}, Transfer::${transfer}, Step::${step}, ${ndim}> ${field};
         %end
@@ -75,12 +82,23 @@ struct Arguments {
 };
 static_assert(sizeof(Arguments) == ${arguments_size}, "kiln packed its arguments differently");
 
+%if has_where
+    %if reduction
+KILN_INLINE Accumulator neutral(const Arguments &args);
+
+    %end
+%end
 %for stages
     %if has_space
 // V neighbouring elements of every array that ${purpose} uses.
 template <int V> struct ${Stage} {
     using At = Place<${ndim}, ${offset}, V>;
     At place;
+        %if ranks
+            %if !is_map
+    index rank;
+            %end
+        %end
         %if has_checks
     Checker checker;
         %end
@@ -102,7 +120,7 @@ template <int V> struct ${Stage} {
         place = at;
         %for operands
             %if loaded
-        args.${field}.load(place, ${name}_);
+        args.${field}${ranked?.at(rank)}.load(place, ${name}_);
             %end
         %end
     }
@@ -178,7 +196,7 @@ template <int V> struct ${Stage} {
         %end
         %for operands
             %if stores
-        args.${field}.store(place, ${name}_);
+        args.${field}${ranked?.at(rank)}.store(place, ${name}_);
             %end
         %end
     }
@@ -246,22 +264,31 @@ template <int V> struct ${Stage} {
             %elif is_each
     KILN_INLINE void each(const Arguments &args, int v, const Row &row) {
             %elif is_post
-    KILN_INLINE void post(const Arguments &args, int v, Accumulator a${scan?, Accumulator before}) {
+    KILN_INLINE void post(const Arguments &args, int v${accumulator?, Accumulator a}${scan?, Accumulator before}) {
                 %if keeps_rows
         args.rows.data[place.flat + v] = a;
                 %end
             %else
     KILN_INLINE ${result} ${function}(const Arguments &args, int v) {
+                %if is_filtered
+        if (!where(args, v))
+            return neutral(args);
+                %end
             %end
             %if has_checks
         checker.start_lane(v);
             %end
         return ${is_lambda?user}${!is_lambda?kiln_${function}}${by_round?<R>}(
             %include kernels/arguments.cu
-            ${is_post?a, }${with_before?before, }${by_round?row, }${is_each?row, }${rounds?${is_map?trial, memo[v], }}${i});
+            ${is_post?${accumulator?a, }}${with_rank?rank, }${with_before?before, }${by_round?row, }${is_each?row, }${rounds?${is_map?trial, memo[v], }}${i});
     }
         %end
         %include kernels/passes.cuh
+        %if ranks
+            %if !is_map
+                %include kernels/ranks.cuh
+            %end
+        %end
 };
 
     %else

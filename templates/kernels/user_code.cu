@@ -75,7 +75,7 @@ KILN_INLINE ${saturates?kiln_fitted}${!saturates?${result}} kiln_${function}(
     %elif is_combine
     ${total} a, ${total} b) {
     %elif is_post
-    ${total} a, ${with_before?${total} before, }${rounds?kiln_row &row, }const long long i) {
+    ${accumulator?${total} a, }${with_rank?const long long rank, }${with_before?${total} before, }${rounds?kiln_row &row, }const long long i) {
     %elif rounds
     const kiln_row &row, kiln_trial &trial, kiln_memo &memo, const long long i) {
     %elif is_each

@@ -154,7 +154,7 @@ static void a_wrong_call_writes_nothing(void **state) {
     assert_refused(CALL(sort, WITH(ALONG(1), KILN_LIMIT(-1)), x, z), "limit", "-1");
     assert_refused(CALL(sort, WITH(ALONG(1), KILN_LIMIT(1)), x, z), "out", "(2, 1)");
     assert_refused(RUN(sort, x, slice(z, "0")), "out", "(4,)");
-    assert_refused(CALL(sort, WITH(ALONG(1), .flags = KILN_CALL_KEEPDIMS), x, z), "KEEPDIMS");
+    assert_refused(CALL(sort, WITH(ALONG(1), .flags = KILN_CALL_KEEPDIMS), x, z), "keepdims");
     assert_refused(CALL(SCAN("int *x", "int", "x[i]", "a + b", "0", ), WITH(KILN_LIMIT(4)), x, z),
                    "limit");
     assert_refused(CALL(SORT("const T *x", "T", "x[i]", .outputs = "int &at", .post = "at = j"),

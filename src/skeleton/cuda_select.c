@@ -1,0 +1,37 @@
+/* Sizes the GPU skeleton of a select. */
+#include "skeleton/cuda.h"
+
+enum { MOST_FLAGS = 32 /* of a thread, which make one word */ };
+
+/* cuda/select.cu says what these mean. */
+KL_GEOMETRY(select_geometry, int64_t count, skew, tiles, pitch, pause, ahead;);
+
+static kiln_status lay_out(kl_draft *draft) {
+    const kl_tuning *tuning = kl_tuning_of(draft);
+    kl_stage *map = &draft->stages[KL_STAGE_MAP];
+    int lanes = kl_packs_most_lanes(draft, map);
+    int64_t head = kl_packs_head(map, lanes);
+    if (!kl_packs_choose(map, lanes, head))
+        kl_packs_choose(map, lanes = 1, head = 0);
+    kl_packs_choose(&draft->stages[KL_STAGE_POST], 1, 0);
+    draft->variant.lanes = (uint8_t)lanes;
+    draft->variant.threads = (uint16_t)tuning->select.threads;
+    kl_choose_unroll(draft, &tuning->select, MOST_FLAGS / lanes);
+
+    int64_t tile = (int64_t)draft->variant.threads * MOST_FLAGS, word_bytes = sizeof(uint64_t);
+    int64_t processors = kl_queue_device(draft->request->queue)->processors;
+    select_geometry geometry = {.count = map->count,
+                                .skew = -head & (lanes - 1),
+                                .pitch = tuning->node_bytes / word_bytes,
+                                .pause = tuning->pause_nanoseconds,
+                                .ahead = processors * tuning->prefetch_bytes /
+                                         kl_packs_streamed_bytes(map) / tile * tile};
+    geometry.tiles = kl_max(kl_divide_up(geometry.count + geometry.skew, tile), 1);
+    draft->scratch_bytes[KL_REGION_TAGGED] =
+        (size_t)(kl_tree_nodes(geometry.tiles) * geometry.pitch * word_bytes);
+    kl_arguments_begin(draft, &geometry, sizeof geometry);
+    return kl_set_launch(draft, geometry.tiles, draft->variant.threads);
+}
+
+const kl_skeleton kl_cuda_select = {"kernels/cuda/select.cu", select_geometry_fields, lay_out,
+                                    offsetof(kl_tuning, select), .prefetches = true};

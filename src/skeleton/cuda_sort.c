@@ -1,0 +1,92 @@
+/* Chooses and sizes the GPU skeleton of a sort. */
+#include "skeleton/cuda.h"
+#include "skeleton/sort.h"
+
+enum { PORTION = 1 << 30 /* of cuda/sort_digits.cu */ };
+
+static int64_t set_tile(kl_draft *draft, const kl_block_tuning *tuning, int64_t index_bytes) {
+    kl_variant *variant = &draft->variant;
+    int64_t key_bytes = kl_max((int64_t)draft->accumulator_size, sizeof(uint32_t));
+    variant->lanes = 1;
+    variant->threads = (uint16_t)tuning->threads;
+    variant->unroll = (uint8_t)kl_min(tuning->bytes_in_flight / key_bytes, tuning->most_unroll);
+    variant->occupancy = (uint16_t)tuning->blocks_per_processor;
+    /* The keys and indices of a tile share the memory with a count of each digit for each warp. */
+    int64_t room = kl_queue_device(draft->request->queue)->max_shared_bytes -
+                   (tuning->threads / KL_WARP + 4L) * KL_RADIX * (int64_t)sizeof(uint32_t);
+    variant->unroll =
+        (uint8_t)kl_min(variant->unroll, room / (tuning->threads * (key_bytes + index_bytes)));
+    kl_packs_choose(&draft->stages[KL_STAGE_MAP], 1, 0);
+    kl_packs_choose(&draft->stages[KL_STAGE_POST], 1, 0);
+    return (int64_t)variant->threads * variant->unroll;
+}
+
+static kiln_status launch_tiles(kl_draft *draft, int64_t blocks, int64_t index_bytes) {
+    const kl_variant *variant = &draft->variant;
+    KL_TRY(kl_set_launch(draft, blocks, variant->threads));
+    int64_t key_bytes = kl_max((int64_t)draft->accumulator_size, sizeof(uint32_t));
+    draft->launch.shared_bytes =
+        (uint32_t)((int64_t)variant->threads * variant->unroll * (key_bytes + index_bytes));
+    return KILN_OK;
+}
+
+KL_GEOMETRY(tile_geometry, int64_t rows, tile_rows, limit; kl_divisor length;);
+
+static kiln_status lay_out_tiles(kl_draft *draft) {
+    int64_t length = kl_sort_rows(draft) ? draft->length : 1;
+    tile_geometry geometry = {.rows = kl_sort_rows(draft),
+                              .tile_rows =
+                                  (int64_t)draft->variant.threads * draft->variant.unroll / length,
+                              .limit = draft->limit,
+                              .length = kl_divisor_of(length)};
+    kl_arguments_begin(draft, &geometry, sizeof geometry);
+    return launch_tiles(draft, kl_divide_up(geometry.rows, geometry.tile_rows), sizeof(uint16_t));
+}
+
+/* cuda/sort_digits.cu says what these mean. */
+KL_GEOMETRY(digit_geometry, int64_t digit, length, limit, portions, second_keys, first_indices,
+            second_indices;
+            kl_divisor row_blocks;);
+
+static kiln_status lay_out_digits(kl_draft *draft) {
+    const kl_tuning *tuning = kl_tuning_of(draft);
+    int64_t rows = kl_sort_rows(draft), digits = (int64_t)draft->accumulator_size;
+    kl_sort_choose_index(draft);
+    bool is_small = draft->stages[KL_STAGE_MAP].count <= tuning->small_sort;
+    const kl_block_tuning *blocks = is_small ? &tuning->sort_small : &tuning->sort_large;
+    int64_t tile = set_tile(draft, blocks, draft->variant.index_bytes),
+            tiles = kl_divide_up(draft->length, tile);
+    int64_t portions = kl_divide_up(tiles, PORTION / tile);
+    kl_sort_buffers buffers = kl_sort_reserve(draft, kl_min(digits - 1, 2));
+    draft->pass_count = 1 + (int)digits;
+    draft->carried_bytes[KL_CARRIED_ZEROED] =
+        2 * sizeof(uint64_t) + (size_t)(rows * portions * digits * KL_RADIX) * sizeof(uint32_t);
+
+    int64_t row_blocks = tiles;
+    if (draft->pass == 0)
+        row_blocks =
+            portions * kl_clamp(kl_wanted_blocks(draft, blocks) / (rows * portions), 1, tiles);
+    else
+        draft->scratch_bytes[KL_REGION_TAGGED] =
+            (size_t)(rows * tiles * KL_RADIX) * sizeof(uint64_t);
+    digit_geometry geometry = {draft->pass - 1,        draft->length,
+                               draft->limit,           portions,
+                               buffers.second_keys,    buffers.first_indices,
+                               buffers.second_indices, kl_divisor_of(row_blocks)};
+    kl_arguments_begin(draft, &geometry, sizeof geometry);
+    return launch_tiles(draft, rows * row_blocks, draft->variant.index_bytes);
+}
+
+static const kl_skeleton sort_tiles = {"kernels/cuda/sort_tiles.cu", tile_geometry_fields,
+                                       .lay_out = lay_out_tiles};
+static const kl_skeleton sort_digits = {"kernels/cuda/sort_digits.cu", digit_geometry_fields,
+                                        .lay_out = lay_out_digits};
+
+const kl_skeleton *kl_choose_cuda_sort(kl_draft *draft) {
+    const kl_tuning *tuning = kl_tuning_of(draft);
+    int64_t length = kl_sort_rows(draft) ? draft->length : 0;
+    return length <= set_tile(draft, &tuning->sort_rows, sizeof(uint16_t)) ||
+                   length <= set_tile(draft, &tuning->sort_large, sizeof(uint16_t))
+               ? &sort_tiles
+               : &sort_digits;
+}

@@ -1,0 +1,39 @@
+#include "skeleton/sort.h"
+
+enum { BUFFER_ALIGNMENT = 256 };
+
+/* Where `post` needs only the key and its rank, no index goes with them. */
+void kl_sort_choose_index(kl_draft *draft) {
+    const kl_stage *post = &draft->stages[KL_STAGE_POST];
+    bool needs_index = post->class->i_step || post->class->j_step;
+    for (int k = 0; k < post->operand_count; k++)
+        needs_index |= kl_operand_moves(&post->operands[k]) &&
+                       !draft->program->params[post->operands[k].param].ranked;
+    draft->variant.index_bytes = !needs_index                  ? 0
+                                 : draft->length <= UINT32_MAX ? sizeof(uint32_t)
+                                                               : sizeof(uint64_t);
+}
+
+/* The default output is for the keys. If it lies as a buffer would, it can be one until the end. */
+static bool can_use_output(const kl_draft *draft) {
+    const kl_stage *post = &draft->stages[KL_STAGE_POST];
+    if (!draft->program->has_default_post || draft->limit < draft->length)
+        return false;
+    const kl_operand *out = &post->operands[post->operand_count - 1];
+    return out->rank_stride == 1 &&
+           (kl_sort_rows(draft) == 1 ||
+            (post->space.ndim == 2 && out->walk.strides[0] == draft->length));
+}
+
+kl_sort_buffers kl_sort_reserve(kl_draft *draft, int64_t count) {
+    int64_t room =
+        kl_divide_up(draft->stages[KL_STAGE_MAP].count, BUFFER_ALIGNMENT) * BUFFER_ALIGNMENT;
+    int64_t key_bytes = room * (int64_t)draft->accumulator_size,
+            index_bytes = room * draft->variant.index_bytes;
+    draft->variant.uses_output = count == 2 && can_use_output(draft);
+    kl_sort_buffers buffers = {key_bytes,
+                               .first_indices = key_bytes * (count - draft->variant.uses_output)};
+    buffers.second_indices = buffers.first_indices + index_bytes;
+    draft->carried_bytes[KL_CARRIED_PLAIN] = (size_t)(buffers.first_indices + count * index_bytes);
+    return buffers;
+}

@@ -1,0 +1,25 @@
+/* What the sorts of both back ends share. Each is a radix sort, with a byte of the key for a digit,
+ * that starts from the last digit. Keys go back and forth between two buffers. */
+#ifndef KL_SKELETON_SORT_H
+#define KL_SKELETON_SORT_H
+
+#include "skeleton/arguments.h"
+
+enum { KL_RADIX = 256 };
+
+/* Offsets in the carried memory; kernels/sort_keys.cuh has the rest. */
+typedef struct kl_sort_buffers {
+    int64_t second_keys, first_indices, second_indices;
+} kl_sort_buffers;
+
+static inline int64_t kl_sort_rows(const kl_draft *draft) {
+    return draft->length ? draft->stages[KL_STAGE_MAP].count / draft->length : 0;
+}
+
+/* Sets `index_bytes`. */
+void kl_sort_choose_index(kl_draft *draft);
+
+/* Reserves `count` buffers, up to two, of keys and of indices. */
+kl_sort_buffers kl_sort_reserve(kl_draft *draft, int64_t count);
+
+#endif
