@@ -21,6 +21,10 @@ class Reduce(CommandCase):
                      "a[i] * conj(b[i])", "--reduce", "a+b", "--neutral", "0", "a=[1+2j,3]",
                      "b=[1j,2]"), "out = 8-1j")
 
+    def test_where(self):
+        self.prints((*SUM, MATRIX, "--where", "x[i] % 2", "--axis", "0"), "out = [1, 5, 3]")
+        self.fails(2, (*CUMSUM, MATRIX, "--where", "1"), "scan takes no --where")
+
     def test_outputs_and_post(self):
         self.prints((*SUM, "x=[1,2,6]", "--outputs", "T *total, double *mean", "--post",
                      "total[i] = a; mean[i] = double(a) / n"), "total = 9", "mean = 3")

@@ -5,7 +5,7 @@ import unittest
 
 from harness import COPY, CUMSUM, SUM, CommandCase
 
-SUBCOMMANDS = ("map", "reduce", "scan", "eval", "raw", "devices", "cache")
+SUBCOMMANDS = ("map", "reduce", "scan", "select", "sort", "eval", "raw", "devices", "cache")
 
 
 class Help(CommandCase):
@@ -23,10 +23,11 @@ class Help(CommandCase):
     def test_the_examples_run(self):
         for name, wanted in (("map", "z = [1, 1, 0]"), ("reduce", "out = 25"),
                              ("scan", "out = [3, 4, 8, 9]"),
+                             ("select", "kept = [3, 4]\ncount = 2"), ("sort", "out = [4, 3]"),
                              ("eval", "out = [[0.5, -1], [1, 0.75]]")):
             with self.subTest(name):
                 example = self.output(name, "--help").splitlines()[-1]
-                self.prints(shlex.split(example)[1:], wanted)
+                self.prints(shlex.split(example)[1:], *wanted.splitlines())
 
     def test_version(self):
         self.assertRegex(self.output("--version"), r"^kiln \d+\.\d+\.\d+\n$")

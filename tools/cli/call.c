@@ -32,6 +32,8 @@ void command_read_call(command *line) {
     call->shape = line->options[OPT_SHAPE] ? line->shape : NULL;
     call->axis_count = read_option(line, OPT_AXIS, 1, KILN_MAX_DIMS, INT64_MIN, line->axes);
     call->axes = call->axis_count ? line->axes : NULL;
+    if (read_option(line, OPT_LIMIT, 1, 1, 0, &line->limit))
+        call->limit = &line->limit;
 
     int64_t range[] = {0, 0, 1};
     if (read_option(line, OPT_RANGE, 2, COUNT(range), INT64_MIN, range)) {

@@ -188,7 +188,7 @@ static void check_choices(const command *line) {
 static void check_complete(const reader *in) {
     const command *line = in->line;
     if (line->which == NO_SUBCOMMAND)
-        wrong_usage("give a command: map, reduce, scan, eval, raw, devices or cache");
+        wrong_usage("give a command: map, reduce, scan, select, sort, eval, raw, devices or cache");
     const subcommand_spec *spec = &subcommand_specs[line->which];
     for (option_id id = 0; id < OPTION_COUNT; id++)
         if (line->options[id] && !takes_option(line->which, id))
@@ -197,7 +197,7 @@ static void check_complete(const reader *in) {
         wrong_usage("%s needs %s", spec->name, spec->operands[in->operand_count]);
     for (option_id id = 0; id < OPTION_COUNT; id++) {
         const option_spec *wanted = &option_specs[id];
-        if (wanted->required && takes_option(line->which, id) && !line->options[id])
+        if (needs_option(line->which, id) && !line->options[id])
             wrong_usage("%s needs --%s %s (%s)", spec->name, wanted->name, wanted->argument,
                         wanted->help);
     }

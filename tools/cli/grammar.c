@@ -2,7 +2,9 @@
 
 #define ONLY(which) (1U << (which))
 #define FOLDS (ONLY(REDUCE) | ONLY(SCAN))
-#define SIGNATURES (ONLY(MAP) | FOLDS)
+#define TYPED (FOLDS | ONLY(SORT))
+#define WITH_POST (TYPED | ONLY(SELECT))
+#define SIGNATURES (ONLY(MAP) | WITH_POST)
 #define C_CODE (SIGNATURES | ONLY(RAW))
 #define KERNELS (C_CODE | ONLY(EVAL))
 #define ALL (~0U)
@@ -30,6 +32,23 @@ const subcommand_spec subcommand_specs[] = {
               "SIGNATURE is a C parameter list. The result is called out, unless --outputs and\n"
               "--post store it in another way; there, a is inclusive and before is exclusive.",
               "'int *x' --type int --map 'x[i]' --scan a+b --neutral 0 x=[3,1,4,1]"},
+    [SELECT] = {"select",
+                {"SIGNATURE"},
+                "NAME=VALUE",
+                "keep the elements that pass a test, in order",
+                "SIGNATURE is a C parameter list. The results are out, the indices of the kept\n"
+                "elements, and their count. --outputs and --post store something else for each;\n"
+                "there, i is its index and rank is its place.",
+                "'T *x' --where 'x[i] > 0' --outputs 'T &kept' --post 'kept = x[i]' x=[3,-1,4]"},
+    [SORT] =
+        {"sort",
+         {"SIGNATURE"},
+         "NAME=VALUE",
+         "order the elements by a key, or find the first few",
+         "SIGNATURE is a C parameter list. Equal keys keep their order, and NaNs go last. The\n"
+         "result is out, the keys. --outputs and --post store something else; there, a is the\n"
+         "key, j is the element's index along the axis, and rank is its place.",
+         "'T *x' --type T --key 'x[i]' --descending --limit 2 x=[3,1,4,1]"},
     [EVAL] =
         {"eval",
          {"EXPRESSION"},
@@ -55,27 +74,33 @@ const subcommand_spec subcommand_specs[] = {
 };
 
 const option_spec option_specs[] = {
-    [OPT_TYPE] = {"type", "T", "the accumulator's type", FOLDS, .required = true},
-    [OPT_MAP] = {"map", "E", "what element i contributes", FOLDS, .required = true},
+    [OPT_TYPE] = {"type", "T", "the type of the accumulator, or of a sort's key", TYPED,
+                  .required = TYPED},
+    [OPT_MAP] = {"map", "E", "what element i contributes", FOLDS, .required = FOLDS},
     [OPT_REDUCE] = {"reduce", "E", "combines a and b; associative and commutative", ONLY(REDUCE),
-                    .required = true},
+                    .required = ONLY(REDUCE)},
     [OPT_SCAN] = {"scan", "E", "combines a and the later b; associative", ONLY(SCAN),
-                  .required = true},
-    [OPT_NEUTRAL] = {"neutral", "E", "the identity of that operation", FOLDS, .required = true},
-    [OPT_AXIS] = {"axis", "A[,A]", "the axes, one for a scan; default the flat array",
-                  .subcommands = FOLDS},
+                  .required = ONLY(SCAN)},
+    [OPT_NEUTRAL] = {"neutral", "E", "the identity of that operation", FOLDS, .required = FOLDS},
+    [OPT_WHERE] = {"where", "E", "true for the elements that are taken",
+                   ONLY(REDUCE) | ONLY(SELECT), .required = ONLY(SELECT)},
+    [OPT_KEY] = {"key", "E", "what element i is ordered by", ONLY(SORT), .required = ONLY(SORT)},
+    [OPT_DESCENDING] = {"descending", NULL, "put the largest first", .subcommands = ONLY(SORT)},
+    [OPT_LIMIT] = {"limit", "K", "keep only the first K places", .subcommands = ONLY(SORT)},
+    [OPT_AXIS] = {"axis", "A[,A]", "one axis, or a reduction's several; default flat",
+                  .subcommands = TYPED},
     [OPT_KEEPDIMS] = {"keepdims", NULL, "keep the reduced axes, with length 1",
                       .subcommands = ONLY(REDUCE)},
     [OPT_EXCLUSIVE] = {"exclusive", NULL, "leave each element out of its own result",
                        .subcommands = ONLY(SCAN)},
     [OPT_SEGMENT] = {"segment", "E", "true where the scan starts again", .subcommands = ONLY(SCAN)},
     [OPT_OUTPUTS] = {"outputs", "SIGNATURE", "the arrays that take the results",
-                     .subcommands = FOLDS},
-    [OPT_POST] = {"post", "STATEMENTS", "stores the result a", .subcommands = FOLDS},
+                     .subcommands = WITH_POST},
+    [OPT_POST] = {"post", "STATEMENTS", "stores one result", .subcommands = WITH_POST},
     [OPT_EACH] = {"each", "STATEMENTS", "runs for each element once its result a is known",
                   .subcommands = ONLY(REDUCE)},
-    [OPT_GRID] = {"grid", "X[,Y[,Z]]", "blocks", ONLY(RAW), .required = true},
-    [OPT_BLOCK] = {"block", "X[,Y[,Z]]", "threads in a block", ONLY(RAW), .required = true},
+    [OPT_GRID] = {"grid", "X[,Y[,Z]]", "blocks", ONLY(RAW), .required = ONLY(RAW)},
+    [OPT_BLOCK] = {"block", "X[,Y[,Z]]", "threads in a block", ONLY(RAW), .required = ONLY(RAW)},
     [OPT_SHARED] = {"shared", "BYTES", "dynamic shared memory", .subcommands = ONLY(RAW)},
     [OPT_CONSTANT] = {"constant", "NAME=VALUE", "set a __constant__ variable",
                       .subcommands = ONLY(RAW)},

@@ -9,6 +9,8 @@ typedef enum subcommand {
     MAP,
     REDUCE,
     SCAN,
+    SELECT,
+    SORT,
     EVAL,
     RAW,
     DEVICES,
@@ -32,6 +34,10 @@ typedef enum option_id {
     OPT_REDUCE,
     OPT_SCAN,
     OPT_NEUTRAL,
+    OPT_WHERE,
+    OPT_KEY,
+    OPT_DESCENDING,
+    OPT_LIMIT,
     OPT_AXIS,
     OPT_KEEPDIMS,
     OPT_EXCLUSIVE,
@@ -67,8 +73,8 @@ typedef struct option_spec {
     const char *argument; /* NULL for a switch */
     const char *help;
     unsigned subcommands; /* a bit for each that takes it */
+    unsigned required;    /* and for each that must have it */
     char letter;
-    bool required;
 } option_spec;
 
 extern const subcommand_spec subcommand_specs[SUBCOMMAND_COUNT];
@@ -76,6 +82,10 @@ extern const option_spec option_specs[OPTION_COUNT];
 
 static inline bool takes_option(subcommand which, option_id id) {
     return option_specs[id].subcommands >> which & 1;
+}
+
+static inline bool needs_option(subcommand which, option_id id) {
+    return option_specs[id].required >> which & 1;
 }
 
 void print_help(subcommand which);

@@ -21,7 +21,7 @@ static void print_synopsis(subcommand which) {
     for (const char *const *operand = spec->operands; *operand; operand++)
         printf(" %s", *operand);
     for (option_id id = 0; id < OPTION_COUNT; id++)
-        if (takes_option(which, id) && option_specs[id].required)
+        if (needs_option(which, id))
             printf(" --%s %s", option_specs[id].name, option_specs[id].argument);
     if (spec->values)
         printf(" [%s...]", spec->values);

@@ -60,8 +60,10 @@ static kiln_status make_raw(job *work, kiln_kernel_options options) {
 void make_kernel(job *work) {
     const command *line = &work->line;
     const char *const *text = line->options;
+    const uint64_t flags = (text[OPT_EXCLUSIVE] ? KILN_SCAN_EXCLUSIVE : 0) |
+                           (text[OPT_DESCENDING] ? KILN_SORT_DESCENDING : 0);
     const kiln_kernel_options options = {.size = sizeof options,
-                                         .flags = text[OPT_EXCLUSIVE] ? KILN_SCAN_EXCLUSIVE : 0,
+                                         .flags = flags,
                                          .name = text[OPT_NAME],
                                          .preamble = text[OPT_PREAMBLE],
                                          .include_dirs = line->include_dirs.items,
@@ -71,7 +73,8 @@ void make_kernel(job *work) {
                                          .outputs = text[OPT_OUTPUTS],
                                          .post = text[OPT_POST],
                                          .segment = text[OPT_SEGMENT],
-                                         .each = text[OPT_EACH]};
+                                         .each = text[OPT_EACH],
+                                         .where = line->which == REDUCE ? text[OPT_WHERE] : NULL};
     const char *signature = line->operands[0];
     if (line->which == MAP)
         require(kiln_elementwise(signature, line->operands[1], &options, &work->kernel));
@@ -81,6 +84,10 @@ void make_kernel(job *work) {
     else if (line->which == SCAN)
         require(kiln_scan(signature, text[OPT_TYPE], text[OPT_MAP], text[OPT_SCAN],
                           text[OPT_NEUTRAL], &options, &work->kernel));
+    else if (line->which == SELECT)
+        require(kiln_select(signature, text[OPT_WHERE], &options, &work->kernel));
+    else if (line->which == SORT)
+        require(kiln_sort(signature, text[OPT_TYPE], text[OPT_KEY], &options, &work->kernel));
     else if (line->which == EVAL)
         require(make_expression(work, &options));
     else
