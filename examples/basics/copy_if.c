@@ -1,5 +1,5 @@
-/* Keeps the elements above a threshold, in order, in one pass. A scan counts those that pass, and
- * the count before an element is its place in the output. */
+/* Keeps the elements above a threshold, in order. They go into an array that is there already, and
+ * the count tells how much of it they fill. */
 #include <kiln.h>
 #include <stdio.h>
 
@@ -25,12 +25,9 @@ int main(void) {
     check(kiln_array_zeros_like(x, &kept));
 
     kiln_kernel *copy_if;
-    check(kiln_scan("const T *x, T threshold", "int64", "x[i] > threshold", "a + b", "0",
-                    KILN_OPTIONS(.outputs = "T *kept, int64 *count",
-                                 .post = "if (a != before) kept[before] = x[i];\n"
-                                         "if (i == n - 1) count[0] = a;"),
-                    &copy_if));
-    int64_t count = 0; /* stays so for an empty x */
+    check(kiln_select("const T *x, T threshold", "x[i] > threshold",
+                      KILN_OPTIONS(.outputs = "T &kept", .post = "kept = x[i]"), &copy_if));
+    int64_t count;
     check(KILN_RUN(queue, copy_if, x, THRESHOLD, kept, KILN_HOST(&count)));
     printf("kept %lld of %d\n", (long long)count, LENGTH);
 

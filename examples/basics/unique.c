@@ -1,5 +1,5 @@
 /* Keeps the first of each run of equal elements, which for a sorted array is its distinct values.
- * A scan counts the starts of runs, and the count before a start is its place in the output. */
+ * The call makes its output, with just the length that it needs. */
 #include <kiln.h>
 #include <stdio.h>
 
@@ -24,28 +24,20 @@ int main(void) {
     kiln_array *x, *firsts;
     check(kiln_queue_open(NULL, NULL, &queue));
     check(kiln_array_from_host(queue, KILN_INT32, KILN_SHAPE(LENGTH), sorted, &x));
-    check(kiln_array_empty_like(x, &firsts));
 
     kiln_kernel *unique;
-    check(kiln_scan("const T *x", "int64", "i == 0 || x[i] != x[i - 1]", "a + b", "0",
-                    KILN_OPTIONS(.outputs = "T *firsts, int64 *count",
-                                 .post = "if (a != before) firsts[before] = x[i];\n"
-                                         "if (i == n - 1) count[0] = a;"),
-                    &unique));
-    int64_t count = 0; /* stays so for an empty x */
-    check(KILN_RUN(queue, unique, x, firsts, KILN_HOST(&count)));
+    check(kiln_select("const T *x", "i == 0 || x[i] != x[i - 1]",
+                      KILN_OPTIONS(.outputs = "T &first", .post = "first = x[i]"), &unique));
+    int64_t count;
+    check(KILN_RUN(queue, unique, x, KILN_NEW(&firsts), KILN_HOST(&count)));
     printf("%lld distinct values among %d\n", (long long)count, LENGTH);
 
-    /* Only the filled part is brought back. */
-    kiln_array *filled;
-    check(kiln_array_view(firsts, KILN_SHAPE(count), (const int64_t[]){1}, 0, &filled));
-    check(kiln_array_download(filled, distinct, (size_t)count * sizeof *distinct));
+    check(kiln_array_download(firsts, distinct, (size_t)count * sizeof *distinct));
     compare_with_plain_c(count);
 
     kiln_kernel_free(unique);
     kiln_array_free(x);
     kiln_array_free(firsts);
-    kiln_array_free(filled);
     kiln_queue_close(queue);
     return 0;
 }
