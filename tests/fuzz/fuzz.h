@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 #define require(condition) fuzz_require(condition, #condition)
 void fuzz_require(bool holds, const char *condition);
 
-enum { FUZZ_FIELDS = 12 };
+enum { FUZZ_FIELDS = 13 };
 
 /* An input cut at each backtick, which no string of kiln's uses. Missing fields are NULL. */
 typedef struct fuzz_fields {

@@ -1,4 +1,5 @@
-/* The string language. The first field's first letter picks the kind of kernel. */
+/* The string language. The first field's first letter picks the kind of kernel: k for raw, r for a
+ * reduction, s for a scan, w for a select, o for a sort, and any other for elementwise. */
 #include "fuzz.h"
 
 #include <string.h>
@@ -10,7 +11,7 @@ static kiln_status make(char *const *field, kiln_kernel **kernel) {
         options.constants = field[4];
         return kiln_raw(field[2], field[3], &options, kernel);
     }
-    if (kind != 'r' && kind != 's') {
+    if (kind != 'r' && kind != 's' && kind != 'w' && kind != 'o') {
         options.loop_prep = field[4];
         options.after_loop = field[5];
         options.name = field[6];
@@ -18,6 +19,13 @@ static kiln_status make(char *const *field, kiln_kernel **kernel) {
     }
     options.outputs = field[7];
     options.post = field[8];
+    options.where = field[12];
+    if (kind == 'w')
+        return kiln_select(field[2], field[3], &options, kernel);
+    if (kind == 'o') {
+        options.flags = field[10] ? KILN_SORT_DESCENDING : 0;
+        return kiln_sort(field[2], field[3], field[4], &options, kernel);
+    }
     *(kind == 'r' ? &options.each : &options.segment) = field[9];
     options.flags = field[10] ? KILN_SCAN_EXCLUSIVE : 0;
     return (kind == 'r' ? kiln_reduction : kiln_scan)(field[2], field[3], field[4], field[5],

@@ -89,6 +89,9 @@ static void option_structs_get_their_size_and_lists(void **state) {
     assert_true(call->size == sizeof *call && call->flags == KILN_CALL_KEEPDIMS && !call->range);
     assert_true(call->axis_count == 2 && call->axes[1] == -1);
     assert_true(call->ndim == 3 && call->shape[2] == 6);
+    assert_null(call->limit);
+    call = KILN_WITH(KILN_LIMIT(0));
+    assert_true(call->limit && *call->limit == 0);
     const kiln_kernel_options *options = KILN_OPTIONS(.name = "f", .post = "g");
     assert_true(options->size == sizeof *options && !options->preamble);
     assert_string_equal(options->post, "g");
