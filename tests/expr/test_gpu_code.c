@@ -107,6 +107,19 @@ static void a_variance_makes_no_double_of_each_element(void **state) {
     assert_in_range(count_in_ptx("var(x, 1)", KILN_BFLOAT16, "cvt.f64.f32"), 1, 24);
 }
 
+/* The skeleton asserts that it can mark each of these 39 packs for a second try. */
+static void one_thread_may_hold_a_row_of_many_packs(void **state) {
+    (void)state;
+    kiln_queue **queues;
+    size_t architectures = test_architectures(&queues);
+    if (!architectures)
+        skip_because("there is no NVRTC");
+    kiln_array *unused;
+    for (size_t k = 0; k < architectures; k++)
+        assert_ok(kiln_prepare(queues[k], expression("x", "x / sum(x, 1, keepdims=true)"), NULL,
+                               KILN_ARGS(ZEROS(KILN_FLOAT32, 256, 39), KILN_NEW(&unused))));
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(axpy_is_the_hand_written_kernel),
@@ -114,6 +127,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_running_sum_is_the_hand_written_scan),
         cmocka_unit_test(a_softmax_takes_each_exponential_once),
         cmocka_unit_test(a_variance_makes_no_double_of_each_element),
+        cmocka_unit_test(one_thread_may_hold_a_row_of_many_packs),
     };
     return run_suite(tests, argc, argv);
 }

@@ -115,35 +115,41 @@ static float any_float(uint64_t *seed, bool is_tame) {
                : value;
 }
 
-static void a_row_divides_by_its_result_as_c_does(void **state) {
-    (void)state;
-    enum { ROWS = 4096, WIDTH = 64, SIZE = ROWS * WIDTH };
+static void check_quotients(int width) {
+    enum { ROWS = 4096 };
+    int size = ROWS * width;
     uint64_t seed = 5;
-    float *dividends = allocate(SIZE, sizeof(float)), divisors[ROWS];
-    for (int k = 0; k < SIZE; k++) {
+    float *dividends = allocate(size, sizeof(float)), divisors[ROWS];
+    for (int k = 0; k < size; k++) {
         /* A trial fails for a whole pack, so most rows have only a few wild numbers. */
-        dividends[k] = any_float(&seed, test_random_below(&seed, k / WIDTH % 8 ? 16 : 1));
-        divisors[k / WIDTH] = any_float(&seed, k / WIDTH % 3);
+        dividends[k] = any_float(&seed, test_random_below(&seed, k / width % 8 ? 16 : 1));
+        divisors[k / width] = any_float(&seed, k / width % 3);
     }
-    kiln_array *x = test_array(KILN_FLOAT32, KILN_SHAPE(ROWS, WIDTH), dividends), *least;
+    kiln_array *x = test_array(KILN_FLOAT32, KILN_SHAPE(ROWS, width), dividends), *least;
     assert_ok(
         RUN(expression("x, d", "q = x / max(where(x > 0, d, d), " ROW "); q, min(fmin(q, inf), 1)"),
             x, test_array(KILN_FLOAT32, KILN_SHAPE(ROWS, 1), divisors), x, KILN_NEW(&least)));
     const float *found = on_host(x);
-    for (int k = 0; k < SIZE; k++) {
-        float wanted = dividends[k] / divisors[k / WIDTH];
+    for (int k = 0; k < size; k++) {
+        float wanted = dividends[k] / divisors[k / width];
         if (isnan(wanted) ? !isnan(found[k])
                           : found[k] != wanted || signbit(found[k]) != signbit(wanted))
-            fail_msg("%a / %a is %a, not %a", dividends[k], divisors[k / WIDTH], found[k], wanted);
+            fail_msg("%a / %a is %a, not %a", dividends[k], divisors[k / width], found[k], wanted);
     }
     found = on_host(keep_array(least));
     for (int row = 0; row < ROWS; row++) {
         float wanted = INFINITY;
-        for (int k = 0; k < WIDTH; k++)
-            wanted = fminf(wanted, dividends[row * WIDTH + k] / divisors[row]);
+        for (int k = 0; k < width; k++)
+            wanted = fminf(wanted, dividends[row * width + k] / divisors[row]);
         assert_true(found[row] == wanted);
     }
     free(dividends);
+}
+
+static void a_row_divides_by_its_result_as_c_does(void **state) {
+    (void)state;
+    check_quotients(64);
+    check_quotients(37); /* one GPU thread takes the whole row, in more than 32 packs */
 }
 
 int main(int argc, char **argv) {

@@ -143,7 +143,8 @@ struct Share {
     }
 
     KILN_INLINE void run_each(const Arguments &args, const Row &known) {
-        unsigned failed = 0;
+        unsigned${staged? long long} failed = 0; // a bit for each pack
+        static_assert(UNROLL <= 8 * sizeof failed);
         // No load can pass a store that may overlap it, so each pack's come before the last one's stores.
         #pragma unroll
         for (int u = 0; u <= UNROLL; u++) {
@@ -151,14 +152,14 @@ struct Share {
                 packs[u].load_late(args);
             if (u > 0 && has_pack(u - 1)) {
                 ${speculates?packs[u - 1].trial = {true};}
-                failed |= !finish(args, packs[u - 1], known) << (u - 1);
+                failed |= decltype(failed)(!finish(args, packs[u - 1], known)) << (u - 1);
             }
         }
     %if speculates
         #pragma unroll 1
         for (; kiln_row::HAS_SHORTCUTS && failed; failed &= failed - 1) {
             Map<LANES> again;
-            again.load(args, place_of_pack(args, __ffs(failed) - 1));
+            again.load(args, place_of_pack(args, __ffs${staged?ll}(failed) - 1));
             again.load_late(args);
             finish(args, again, known);
         }
