@@ -106,6 +106,14 @@ static bool is_overwritten(const kl_draft *draft, const kl_operand *read, int re
     return false;
 }
 
+/* Whether only `each` reads it here, which is to see what `post` has stored in it. */
+static bool awaits_post(const kl_draft *draft, const kl_operand *read, int read_in) {
+    const kl_param *param = &draft->program->params[read->param];
+    return read_in == KL_STAGE_MAP && param->used_in & KL_IN(EACH) &&
+           param->written_in & KL_IN(POST) &&
+           (kl_draft_is_each_pass(draft) || !(param->used_in & KL_IN(MAP)));
+}
+
 void kl_bound_copy_first(kl_bound *bound) {
     bound->copied = true;
     bound->before = (kl_view){.dtype = bound->view.dtype, .shape = bound->view.shape};
@@ -127,7 +135,7 @@ kiln_status kl_plan_operands(kl_draft *draft) {
         for (int k = 0; k < draft->stages[id].operand_count; k++) {
             kl_operand *operand = &draft->stages[id].operands[k];
             if (!operand->written && is_memory(operand->bound) &&
-                is_overwritten(draft, operand, id))
+                !awaits_post(draft, operand, id) && is_overwritten(draft, operand, id))
                 read_from_copy(operand, &draft->stages[id].shape);
             if (operand->class->use != KL_USE_INDEXED)
                 continue;

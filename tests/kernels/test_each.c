@@ -151,6 +151,20 @@ static void each_sees_what_map_stored_in_other_rows(void **state) {
         assert_int_equal(values[k], 14999 - k);
 }
 
+static void each_sees_what_post_stored_and_map_does_not(void **state) {
+    (void)state;
+    const char *maps[] = {"x[i] + 1", "x[i] + sums[0]"};
+    for (size_t k = 0; k < COUNT(maps); k++) {
+        kiln_kernel *kernel =
+            REDUCTION("const int *x, raw int *sums", "int", maps[k], "a + b", "0",
+                      .outputs = "int &y", .post = "sums[i] = a", .each = "y = sums[1 - i / 2]");
+        kiln_array *y;
+        assert_ok(CALL(kernel, WITH(ALONG(1)), parsed(KILN_INT32, "[[1, 2], [3, 4]]"),
+                       parsed(KILN_INT32, "[1, 1]"), KILN_NEW(&y)));
+        assert_values(keep_array(y), int, 9, 9, 5, 5);
+    }
+}
+
 static void a_result_may_go_to_the_host(void **state) {
     (void)state;
     for (int64_t length = 4; length < 2000000; length *= 500) {
@@ -208,6 +222,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(map_runs_once_and_each_sees_what_it_stored),
         cmocka_unit_test(each_reads_an_input_as_the_call_found_it),
         cmocka_unit_test(each_sees_what_map_stored_in_other_rows),
+        cmocka_unit_test(each_sees_what_post_stored_and_map_does_not),
         cmocka_unit_test(a_result_may_go_to_the_host),
         cmocka_unit_test(subscripts_in_each_are_checked),
         cmocka_unit_test(mistakes_are_named),
