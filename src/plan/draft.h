@@ -94,8 +94,7 @@ typedef struct kl_draft {
     kl_stage stages[KL_STAGE_COUNT];
     /* A reduction or scan runs along the middle of these three nested counts of positions. */
     int64_t outer, length, inner;
-    /* Every array of a reduction is broadcast along all the reduced axes, or along all the others.
-     */
+    /* Each array of a reduction is broadcast along all the reduced axes, or all the others. */
     bool all_pairs;
 
     kl_variant variant;

@@ -145,7 +145,7 @@ struct Share {
     KILN_INLINE void run_each(const Arguments &args, const Row &known) {
         unsigned${staged? long long} failed = 0; // a bit for each pack
         static_assert(UNROLL <= 8 * sizeof failed);
-        // No load can pass a store that may overlap it, so each pack's come before the last one's stores.
+        // The compiler cannot move a load above a store, so pack u is loaded before pack u - 1 is stored.
         #pragma unroll
         for (int u = 0; u <= UNROLL; u++) {
             if (u < UNROLL && has_pack(u))
