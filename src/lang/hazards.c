@@ -43,7 +43,8 @@ static void mark_read(kl_marks *marks, const kl_mention *mention, bool may_be_ow
     kl_param *param = mention->param;
     kl_parts in = marks->code->in;
     if (param->role != KL_ROLE_INDEXED || param->is_raw || param->addressed ||
-        param->written_in != in || in & KL_AROUND_ELEMENTS)
+        !(param->written_in & in) ||
+        (param->written_in != in && !(param->written_in & KL_IN(EACH))) || in & KL_AROUND_ELEMENTS)
         return;
     *(may_be_own ? &param->subscripts.read_later_in : &param->subscripts.read_first_in) |= in;
     kl_mark(marks, param, KL_NEED_SNAPSHOT, KL_LAYER_NAME, NULL,

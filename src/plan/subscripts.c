@@ -188,6 +188,12 @@ static kiln_status find_needs(kl_draft *draft, kl_stage_id id, kl_operand *opera
         needs |= KL_NEED_ATOMICS;
     if (needs_snapshot(operand, parts, &elements))
         needs |= KL_NEED_SNAPSHOT;
+    /* A snapshot is from before the call, and so would lack what the earlier part has stored. */
+    if (needs & KL_NEED_SNAPSHOT && (known->read_first_in | known->read_later_in) & KL_IN(EACH) &&
+        param->written_in != KL_IN(EACH))
+        return kl_refuse("`each` writes %s and reads other elements of it, after another part has "
+                         "written it too; store into another array",
+                         param->name);
     if (needs & known->unmet_needs & (KL_NEED_ATOMICS | KL_NEED_SNAPSHOT))
         return kl_refuse("elements may meet in %s, and kiln cannot keep them apart inside a macro "
                          "that has several definitions or a #; write that subscript outside it",

@@ -208,6 +208,10 @@ static void mistakes_are_named(void **state) {
     assert_fails(kiln_reduction("int *x", "int", "x[i]", "a + b", "0", OPTIONS(.each = "int y = a"),
                                 &kernel),
                  KILN_ERROR_SYNTAX, "`each` stores nothing");
+    assert_refused(
+        RUN(REDUCTION("int *x", "int", "x[i] *= 2", "a + b", "0", .each = "x[i] = x[(i + 1) % 4]"),
+            ZEROS(KILN_INT32, 4)),
+        "`each` writes x", "another array");
     assert_refused(CALL(centre(), WITH(ALONG(1)), ZEROS(KILN_INT32, 2, 3), ZEROS(KILN_INT32, 2)),
                    "out", "(2, 3)");
 }

@@ -78,7 +78,7 @@ static void resident_rows_compile(void **state) {
         int64_t width;
         const char *shape;
     } rows[] = {
-        {10, "TEAM = 4"}, {1001, "TEAM = 32"}, {4096, "BLOCKS = 1"}, {SIZE, "kl_divisor splits"}};
+        {10, "STEP = 4"}, {1001, "STEP = 32"}, {4096, "BLOCKS = 1"}, {SIZE, "kl_divisor splits"}};
     for (size_t k = 0; k < COUNT(rows); k++) {
         kiln_arg x = KILN_SPAN((float *)NULL, SIDE * rows[k].width);
         check_shape(rows[k].shape, norm, WITH(IN_SHAPE(SIDE, rows[k].width), ALONG(1)),
