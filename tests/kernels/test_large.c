@@ -101,10 +101,11 @@ static void a_selection_counts_past_32_bits(void **state) {
 static void a_sort_places_keys_past_32_bits(void **state) {
     (void)state;
     const int64_t repeats = two_to_32 / 251 + 1;
-    skip_without_room(3 * two_to_32); /* the array, its copy and the scratch */
+    skip_without_room(2 * two_to_32); /* the result and the scratch */
     kiln_array *x = large(KILN_UINT8, 251 * repeats);
-    assert_ok(RUN(MAP("unsigned char *z", "z[i] = i % 251", ), x));
-    kiln_status status = RUN(SORT("const T *x", "T", "x[i]", ), x, x);
+    kiln_array *bytes =
+        strided(COUNTING(KILN_UINT8, 251), KILN_SHAPE(repeats, 251), NUMBERS(0, 1), 0);
+    kiln_status status = RUN(SORT("const T *x", "T", "x[i]", ), bytes, x);
     if (status == KILN_ERROR_MEMORY)
         skip_because(kiln_error());
     assert_ok(status);
