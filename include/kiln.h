@@ -336,6 +336,7 @@ typedef struct kiln_kernel_options {
     const char *constants; /* raw: __constant__ variables, "a, b", given after the parameters */
     const char *each;      /* reduction: statements for every element, once its `a` is known */
     const char *where;     /* reduction: false for an element that is left out */
+    const char *key;       /* reduction: the element's bin; each bin has a result */
 } kiln_kernel_options;
 
 /* Making a kernel parses its strings. It is compiled when a call first needs it. */
@@ -404,14 +405,14 @@ typedef struct kiln_call {
     uint64_t flags;
     int64_t ndim; /* with `shape`: the call's shape, where the arrays should not decide it */
     const int64_t *shape;
-    int64_t
-        axis_count; /* with `axes`: those to reduce, or one to scan or sort; default all, flat */
+    int64_t axis_count; /* with `axes`: to reduce, or one to scan or sort; default all, flat */
     const int64_t *axes;
     const kiln_range *range; /* elementwise: the `i` that run */
     int64_t grid[3];         /* raw: blocks; a trailing 0 means 1 */
     int64_t block[3];        /* raw: threads in a block */
     int64_t shared_bytes;    /* raw: dynamic shared memory */
     const int64_t *limit;    /* sort: only so many of the first places are kept */
+    const int64_t *bins;     /* reduction with a `key`: how many there are */
 } kiln_call;
 
 /* Checks the arguments, compiles on first need, and puts the work on the queue. */

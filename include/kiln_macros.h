@@ -47,6 +47,7 @@
 #define KILN_WITH(...) (&(kiln_call){.size = sizeof(kiln_call), __VA_ARGS__})
 #define KILN_ALONG(...) .axis_count = KILN_SHAPE(__VA_ARGS__)
 #define KILN_LIMIT(places) .limit = (&(const int64_t){places})
+#define KILN_BINS(count) .bins = (&(const int64_t){count})
 #define KILN_IN_SHAPE(...) .ndim = KILN_SHAPE(__VA_ARGS__)
 #endif
 

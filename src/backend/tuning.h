@@ -32,8 +32,20 @@ typedef struct kl_resident_tuning {
     int prefetch_bytes;           /* how far rows are read ahead, for each processor */
 } kl_resident_tuning;
 
+/* For keyed reductions. */
+typedef struct kl_bin_tuning {
+    int copied_bytes;        /* of shared memory that a block fills with copies of its bins */
+    int cached;              /* bins that it keeps when not all fit */
+    int private_bytes;       /* the most for a warp whose lanes each have all the bins */
+    int block_bytes;         /* that the driver takes for each block besides */
+    int chain;               /* elements that such a lane folds */
+    int warps, band_records; /* that gather sorted tiles: for each processor; from each tile */
+} kl_bin_tuning;
+
 typedef struct kl_tuning {
     kl_resident_tuning resident;
+    kl_bin_tuning bins;
+    kl_block_tuning atomic_bins, private_bins, sorted_bins;
     kl_block_tuning map, map_workers, map_tiles;
     kl_block_tuning reduce_rows, reduce_short_rows, reduce_columns, reduce_pairs;
     kl_block_tuning reduce_costly_columns; /* whose totals are costly to join */

@@ -49,6 +49,7 @@ static kiln_status check_options(const kiln_kernel_options *options) {
                   {options->post, "post"},
                   {options->each, "each"},
                   {options->where, "where"},
+                  {options->key, "key"},
                   {options->segment, "segment"},
                   {options->constants, "constants"}};
     for (size_t k = 0; k < KL_COUNT(others); k++)

@@ -27,8 +27,8 @@ static const pattern patterns[] = {
                         .stages = {{"map", WORKER_PARTS, WORKER_PARTS,
                                     .domain = KL_OVER_ELEMENTS}}},
     [KL_REDUCTION] = {"reduction", "a reduction", FOLD_REQUIRED,
-                      WITH_RESULTS | KL_IN(WHERE) | KL_IN(EACH),
-                      .stages = {{"map", KL_IN(WHERE) | ELEMENT_PARTS, ELEMENT_PARTS,
+                      WITH_RESULTS | KL_IN(WHERE) | KL_IN(KEY) | KL_IN(EACH),
+                      .stages = {{"map", KL_IN(WHERE) | KL_IN(KEY) | ELEMENT_PARTS, ELEMENT_PARTS,
                                   KL_OVER_ELEMENTS, .has_j = true},
                                  {"post", KL_IN(POST), KL_IN(POST), .domain = KL_OVER_RESULTS},
                                  {"combine", OPERATOR_PARTS, .domain = KL_OVER_PAIRS}}},
@@ -73,7 +73,7 @@ static void name_parts(kl_part *parts, const kl_program_text *text,
         [KL_PART_OPERATION] = {"operation", text->operation},
         [KL_PART_AFTER_LOOP] = {"after_loop", options->after_loop},
         [KL_PART_WHERE] = {"where", text->pattern == KL_SELECT ? text->where : options->where},
-        [KL_PART_KEY] = {"key", text->key},
+        [KL_PART_KEY] = {"key", text->pattern == KL_SORT ? text->key : options->key},
         [KL_PART_MAP] = {"map", text->map},
         [KL_PART_SEGMENT] = {"segment", options->segment},
         [KL_PART_COMBINE] = {text->pattern == KL_SCAN ? "scan" : "reduce", text->combine},
@@ -104,6 +104,11 @@ static kiln_status check_options(const kl_program *program, const pattern *kind,
         return kl_refuse("%s cannot be descending: KILN_SORT_DESCENDING is for sorts", phrase);
     if (kind->required & KL_IN(WHERE) && unless_blank(options->where))
         return kl_refuse("%s takes its `where` as an argument, and not among the options", phrase);
+    if (kind->required & KL_IN(KEY) && unless_blank(options->key))
+        return kl_refuse("%s takes its `key` as an argument, and not among the options", phrase);
+    if (kl_program_has_bins(program) && program->parts[KL_PART_EACH].text)
+        return kl_refuse("a reduction with a `key` takes no `each`; look up the bins' results in "
+                         "an elementwise kernel");
     return KILN_OK;
 }
 
@@ -267,6 +272,15 @@ static kiln_status check_macros(const parser *p) {
     return KILN_OK;
 }
 
+static void note_sums(const parser *p) {
+    const kl_tokens *combine = &p->passages[KL_PART_COMBINE].tokens;
+    const kl_tokens *map = &p->passages[KL_PART_MAP].tokens;
+    p->program->adds = combine->count == 3 && kl_at_is(combine, 1, "+") &&
+                       ((kl_at_is(combine, 0, "a") && kl_at_is(combine, 2, "b")) ||
+                        (kl_at_is(combine, 0, "b") && kl_at_is(combine, 2, "a")));
+    p->program->counts = p->program->adds && map->count == 1 && kl_at_is(map, 0, "1");
+}
+
 static kiln_status read_program(parser *p, const kiln_kernel_options *options) {
     kl_program *program = p->program;
     KL_TRY(kl_reader_open(&p->reader, &program->unit, p->pattern->name, "preamble",
@@ -274,6 +288,9 @@ static kiln_status read_program(parser *p, const kiln_kernel_options *options) {
     KL_TRY(check_macros(p));
     for (int id = 0; id < KL_PART_COUNT; id++)
         KL_TRY(read_part(p, id));
+    note_sums(p);
+    if (kl_program_has_bins(program))
+        program->phrase = "a keyed reduction";
     if (program->parts[KL_PART_SIGNATURE].text)
         KL_TRY(kl_signature_parse(program, &p->reader, &p->passages[KL_PART_SIGNATURE]));
     if (kl_program_has_post(program))

@@ -34,7 +34,7 @@ enum { KL_AROUND_ELEMENTS = KL_IN(LOOP_PREP) | KL_IN(AFTER_LOOP) };
 /* What a stage runs once for. */
 typedef enum kl_domain {
     KL_OVER_ELEMENTS, /* of the call's shape */
-    KL_OVER_RESULTS,  /* what is left of that shape when some axes are reduced */
+    KL_OVER_RESULTS,  /* what is left of that shape when some axes are reduced; or the bins */
     KL_OVER_PAIRS     /* of accumulators, which have no position */
 } kl_domain;
 
@@ -178,6 +178,7 @@ typedef struct kl_program {
     bool may_have_effect; /* it uses an output, prints, or could write memory in some other way */
     bool is_generated, has_default_post;
     bool operator_is_pure; /* `reduce` or `scan` may be tried on any numbers */
+    bool adds, counts;     /* the operator is a + b; and `map` is 1 besides */
 } kl_program;
 
 static inline bool kl_program_has_accumulator(const kl_program *program) {
@@ -194,6 +195,16 @@ static inline bool kl_program_ranks(const kl_program *program) {
 }
 
 static inline bool kl_program_sorts(const kl_program *program) {
+    return kl_program_ranks(program) && program->parts[KL_PART_KEY].text;
+}
+
+/* Whether it is a keyed reduction. */
+static inline bool kl_program_has_bins(const kl_program *program) {
+    return !kl_program_ranks(program) && program->parts[KL_PART_KEY].text;
+}
+
+/* Whether its launches run the same code, and hand on their work in memory of their own. */
+static inline bool kl_program_has_buffers(const kl_program *program) {
     return program->parts[KL_PART_KEY].text;
 }
 

@@ -133,8 +133,7 @@ kiln_status kl_plan_arguments(kl_draft *draft, const kl_program *program, const 
     draft->pass = pass;
     draft->pass_count = kl_program_pass_count(program);
     memset(draft->carried_bytes, 0, sizeof draft->carried_bytes);
-    draft->variant.pass =
-        (uint8_t)(kl_program_ranks(program) ? 0 : pass); /* a sort's share their code */
+    draft->variant.pass = (uint8_t)(kl_program_has_buffers(program) ? 0 : pass);
     draft->variant.keeps_rows = kl_program_pass_count(program) > 1;
     draft->variant.segmented = program->parts[KL_PART_SEGMENT].text != NULL;
     if (request->count != (size_t)program->param_count)

@@ -13,7 +13,8 @@ enum {
     KL_FIELD_KEEPDIMS = 4,
     KL_FIELD_RANGE = 8,
     KL_FIELD_GRID = 16, /* grid, block and shared_bytes */
-    KL_FIELD_LIMIT = 32
+    KL_FIELD_LIMIT = 32,
+    KL_FIELD_BINS = 64
 };
 
 /* One kiln_run, kiln_prepare or kiln_inspect. Only a run touches, checks or allocates memory. */

@@ -278,6 +278,17 @@ static kiln_status read_limit(kl_draft *draft) {
     return KILN_OK;
 }
 
+static kiln_status read_bins(const kl_draft *draft, kl_shape *result) {
+    const int64_t *bins = draft->request->call->bins;
+    if (!bins)
+        return kl_refuse("the reduction has a `key`, so the call must give the number of bins");
+    if (*bins < 0 || *bins > INT32_MAX)
+        return kl_refuse("the number of bins is %" PRId64 ", but it must be from 0 to %d", *bins,
+                         INT32_MAX);
+    *result = (kl_shape){1, {*bins}};
+    return KILN_OK;
+}
+
 static kiln_status read_range(kl_draft *draft, bool bounded) {
     const kiln_range *range = &draft->range;
     kl_stage *stage = &draft->stages[KL_STAGE_MAP];
@@ -323,6 +334,8 @@ kiln_status kl_plan_shapes(kl_draft *draft) {
     if (kl_program_has_post(program)) {
         KL_TRY(read_axes(draft, &map->shape));
         result_shape(draft, &map->shape, &post->shape);
+        if (kl_program_has_bins(program))
+            KL_TRY(read_bins(draft, &post->shape));
         if (!(program->uses_axes & draft->program->stages[KL_STAGE_MAP].parts))
             KL_TRY(check_axes_in_use(draft, KL_STAGE_POST));
         post->count = kl_shape_size(&post->shape);

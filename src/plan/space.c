@@ -37,7 +37,7 @@ static void list_walks(kl_draft *draft, kl_stage_id id) {
     kl_parts parts = program->stages[id].parts;
     stage->class = &draft->variant.spaces[id];
     stage->walk_count = 0;
-    bool needs_i = false;
+    bool needs_i = id == KL_STAGE_MAP && kl_program_has_bins(program); /* for a stray key */
     for (int k = 0; k < stage->operand_count; k++) {
         kl_operand *operand = &stage->operands[k];
         if (kl_operand_moves(operand))
@@ -247,7 +247,9 @@ void kl_plan_spaces(kl_draft *draft) {
         sorted = group(draft, &sorted, &map->shape);
         if (kl_program_keeps_order(program))
             sorted.flipped &= ~draft->along;
-        order of_post = kl_program_drops_axes(program) ? kept_axes(draft, &sorted) : sorted;
+        order of_post = kl_program_has_bins(program)     ? order_by(NULL, &post->shape)
+                        : kl_program_drops_axes(program) ? kept_axes(draft, &sorted)
+                                                         : sorted;
         list_walks(draft, KL_STAGE_POST);
         merge(post, &of_post);
         classify(post);

@@ -63,23 +63,23 @@ typedef struct kl_space_class {
 typedef struct kl_variant {
     kl_cache_key key;
     const struct kl_skeleton *skeleton;
-    uint8_t lanes;       /* elements in a pack */
-    uint8_t unroll;      /* packs that a thread has in flight */
-    uint8_t checked;     /* it has subscripts, and checks them */
-    uint8_t ranged;      /* a range over several dimensions */
-    uint8_t segmented;   /* a scan that restarts */
-    uint8_t by_rows;     /* a scan that restarts at each row */
-    uint8_t indirect;    /* the arguments are too large for a launch, and lie in device memory */
-    uint8_t columns;     /* a fold takes several columns at once */
-    uint8_t pass;        /* of a reduction that takes a launch for each pass over its elements */
-    uint8_t index_bytes; /* that a sort carries beside each key; 0 if `post` needs none */
-    uint8_t uses_output; /* a sort's keys pass through its output on their way */
-    uint16_t unused;
+    uint8_t lanes;          /* elements in a pack */
+    uint8_t unroll;         /* packs that a thread has in flight */
+    uint8_t checked;        /* it has subscripts, and checks them */
+    uint8_t ranged;         /* a range over several dimensions */
+    uint8_t segmented;      /* a scan that restarts */
+    uint8_t by_rows;        /* a scan that restarts at each row */
+    uint8_t indirect;       /* the arguments are too large for a launch, and lie in device memory */
+    uint8_t columns;        /* a fold takes several columns at once */
+    uint8_t pass;           /* of a reduction that takes a launch for each pass over its elements */
+    uint8_t index_bytes;    /* that a sort carries beside each key; 0 if `post` needs none */
+    uint8_t uses_output;    /* a sort's keys pass through its output on their way */
+    uint16_t cached_bins;   /* that a block keeps, where it has no room for all */
     uint8_t keeps_rows;     /* so that what is known of each row goes through memory */
     uint8_t row_step;       /* the kl_step of the walk to that */
     uint8_t straight_rows;  /* no row straddles two lines of the space */
     uint8_t ragged;         /* rows are not whole packs */
-    uint8_t staged;         /* they go through shared memory */
+    uint8_t staged;         /* they go through shared memory; or the values for bins do */
     uint8_t filled;         /* every thread that holds a part of one has all its packs */
     uint8_t team_rows;      /* that a team holds at once */
     uint16_t team;          /* lanes of a warp that hold a row; 0 for whole blocks */
@@ -119,6 +119,12 @@ static inline kl_parts kl_variant_storing_parts(const kl_program *program,
     return is_early ? 0 : kl_variant_parts(program, variant);
 }
 
+/* Whether the accumulator is a whole number. */
+static inline bool kl_variant_is_whole(const kl_variant *variant) {
+    kl_kind kind = kl_dtype_kind(variant->accumulator);
+    return kind == KL_KIND_BOOL || kind == KL_KIND_SIGNED || kind == KL_KIND_UNSIGNED;
+}
+
 /* Only a number type is tested, since kiln cannot make up valid values of a struct. */
 static inline bool kl_variant_tests_operator(const kl_program *program, const kl_variant *variant) {
     return program->operator_is_pure && kl_dtype_is_number(variant->accumulator);
@@ -136,7 +142,7 @@ static inline bool kl_variant_may_collide(const kl_program *program, const kl_va
 
 /* Whether the kernel may report any kl_fault_kind. */
 static inline bool kl_variant_reports(const kl_program *program, const kl_variant *variant) {
-    return variant->checked || kl_program_selects(program) ||
+    return variant->checked || kl_program_selects(program) || kl_program_has_bins(program) ||
            kl_variant_tests_operator(program, variant) || kl_variant_may_collide(program, variant);
 }
 

@@ -95,6 +95,11 @@ kiln_status kl_fault_status(const kl_fault *fault) {
             "the statement has a side effect, so it cannot be run again; write `+=` or "
             "its kin, or move the side effect into a statement of its own",
             NAME(fault->name), NAME(fault->kernel));
+    case KL_FAULT_KEY:
+        return kl_fail(KILN_ERROR_BOUNDS,
+                       "the key %" PRId64 " is outside the %" PRId64 " bins, at i = %" PRId64
+                       ", in the kernel %.*s",
+                       fault->subscript, fault->length, fault->i, NAME(fault->kernel));
     default:
         return subscript_status(fault);
     }

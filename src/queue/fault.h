@@ -14,10 +14,11 @@
 typedef enum kl_fault_kind {
     KL_FAULT_NONE,
     KL_FAULT_SUBSCRIPT,
-    KL_FAULT_NEUTRAL,  /* `neutral` is not the operator's identity */
-    KL_FAULT_GROUPING, /* the operator is not associative */
-    KL_FAULT_ORDER,    /* it is not commutative */
-    KL_FAULT_COLLISION /* two elements met in an update that cannot run again */
+    KL_FAULT_NEUTRAL,   /* `neutral` is not the operator's identity */
+    KL_FAULT_GROUPING,  /* the operator is not associative */
+    KL_FAULT_ORDER,     /* it is not commutative */
+    KL_FAULT_COLLISION, /* two elements met in an update that cannot run again */
+    KL_FAULT_KEY        /* it is outside the bins */
 } kl_fault_kind;
 
 enum { KL_FAULT_NAME_BYTES = 96 };

@@ -55,6 +55,7 @@ static kiln_status refuse_other_options(const kiln_kernel_options *options) {
                   {options->post, "post"},
                   {options->each, "each"},
                   {options->where, "where"},
+                  {options->key, "key"},
                   {options->segment, "segment"}};
     for (size_t k = 0; k < KL_COUNT(others); k++)
         if (others[k].is_set)

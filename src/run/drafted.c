@@ -126,7 +126,8 @@ static kl_planned_launch outline(const kl_draft *draft) {
     kl_stage_id last = kl_draft_is_each_pass(draft) ? KL_STAGE_MAP : kl_output_stage(program);
     kl_planned_launch launch = {
         .launch = draft->launch,
-        .has_work = draft->stages[last].count > 0 || kl_program_selects(program),
+        .has_work = draft->stages[last].count > 0 || kl_program_selects(program) ||
+                    kl_program_has_bins(program),
         .indirect = draft->variant.indirect,
         .scratch_field = kl_program_has_post(program) ? draft->scratch_field : 0,
         .sink_field = draft->sink_field,

@@ -51,7 +51,7 @@ static unsigned fields_of(const kiln_call *call) {
            (call->axes || call->axis_count ? KL_FIELD_AXES : 0) |
            (call->flags & KILN_CALL_KEEPDIMS ? KL_FIELD_KEEPDIMS : 0) |
            (call->range ? KL_FIELD_RANGE : 0) | (launch ? KL_FIELD_GRID : 0) |
-           (call->limit ? KL_FIELD_LIMIT : 0);
+           (call->limit ? KL_FIELD_LIMIT : 0) | (call->bins ? KL_FIELD_BINS : 0);
 }
 
 kiln_status kl_request_allow(const kl_request *request, unsigned fields, const char *kind) {
@@ -60,7 +60,7 @@ kiln_status kl_request_allow(const kl_request *request, unsigned fields, const c
         return KILN_OK;
     /* In the order of the flags. */
     static const char *const names[] = {
-        "shape", "axes", "keepdims", "range", "grid, block or shared memory", "limit"};
+        "shape", "axes", "keepdims", "range", "grid, block or shared memory", "limit", "bins"};
     return kl_refuse("the call of %s takes no %s", kind, names[__builtin_ctz(others)]);
 }
 

@@ -34,6 +34,8 @@ static int64_t *add_fields(int64_t *end, const kiln_call *call, unsigned fields)
         end = add_list(end, 3, (int64_t[]){range->start, range->stop, range->step});
     if (fields & KL_FIELD_LIMIT)
         end = add_list(end, 1, call->limit);
+    if (fields & KL_FIELD_BINS)
+        end = add_list(end, 1, call->bins);
     if (fields & KL_FIELD_GRID)
         end = add_list(add_list(add_list(end, 3, call->grid), 3, call->block), 1,
                        &call->shared_bytes);

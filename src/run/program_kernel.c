@@ -112,16 +112,21 @@ kiln_status kl_program_kernel_plan(const kiln_kernel *kernel, const kl_request *
     return KILN_OK;
 }
 
+static unsigned fields_of(const kl_program *program) {
+    if (kl_program_has_bins(program))
+        return KL_FIELD_SHAPE | KL_FIELD_BINS;
+    return KL_FIELD_SHAPE | (kl_program_has_type(program) ? KL_FIELD_AXES : 0) |
+           (kl_program_has_post(program) ? 0 : KL_FIELD_RANGE) |
+           (kl_program_sorts(program) ? KL_FIELD_LIMIT : 0) |
+           (kl_program_drops_axes(program) ? KL_FIELD_KEEPDIMS : 0);
+}
+
 static kiln_status plan(const kl_invocation *invocation, kl_builder *builder) {
     const program_kernel *kernel = (const program_kernel *)invocation->kernel;
     const kl_program *program = &kernel->program;
-    unsigned fields = KL_FIELD_SHAPE | (kl_program_has_type(program) ? KL_FIELD_AXES : 0) |
-                      (kl_program_has_post(program) ? 0 : KL_FIELD_RANGE) |
-                      (kl_program_sorts(program) ? KL_FIELD_LIMIT : 0) |
-                      (kl_program_drops_axes(program) ? KL_FIELD_KEEPDIMS : 0);
     kl_request request = *invocation->request;
     request.fills_outputs = kernel->fills_outputs;
-    KL_TRY(kl_request_allow(&request, fields, program->phrase));
+    KL_TRY(kl_request_allow(&request, fields_of(program), program->phrase));
     return kl_program_kernel_plan(&kernel->base, &request, NULL, builder);
 }
 

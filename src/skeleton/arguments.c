@@ -111,10 +111,10 @@ kiln_status kl_arguments_write(kl_draft *draft) {
         draft->scratch_field = put(draft, &(kl_scratch){0}, sizeof(kl_scratch));
     if (draft->variant.row_step)
         put_strides(draft, &draft->stages[KL_STAGE_MAP], &draft->stages[KL_STAGE_MAP].row);
-    bool sorts = kl_program_sorts(draft->program);
+    bool has_buffers = kl_program_has_buffers(draft->program);
     draft->carried_fields[KL_CARRIED_PLAIN] =
-        draft->variant.keeps_rows || sorts ? put_word(draft, 0) : 0;
-    draft->carried_fields[KL_CARRIED_ZEROED] = sorts ? put_word(draft, 0) : 0;
+        draft->variant.keeps_rows || has_buffers ? put_word(draft, 0) : 0;
+    draft->carried_fields[KL_CARRIED_ZEROED] = has_buffers ? put_word(draft, 0) : 0;
     draft->sink_field = kl_variant_reports(draft->program, &draft->variant)
                             ? put(draft, &(kl_fault_sink){0}, sizeof(kl_fault_sink))
                             : 0;

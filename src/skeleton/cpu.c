@@ -74,6 +74,30 @@ static kiln_status lay_out_columns(kl_draft *draft) {
     return launch_lines(draft, &cut);
 }
 
+/* cpu/bins.cu says what these mean. */
+KL_GEOMETRY(bin_geometry, int64_t count, bins, splits, split_bytes, per_task;);
+
+static kiln_status lay_out_bins(kl_draft *draft) {
+    const kl_tuning *tuning = kl_tuning_of(draft);
+    int64_t count = draft->stages[KL_STAGE_MAP].count, bins = draft->stages[KL_STAGE_POST].count;
+    int64_t size = (int64_t)draft->accumulator_size;
+    int64_t alignment = kl_max((int64_t)draft->accumulator_alignment, CACHE_LINE);
+    /* No less than sizeof(kiln::Bin). */
+    int64_t bin_bytes = kl_variant_is_whole(&draft->variant) ? size : 4 * kl_max(size, 2);
+    bin_geometry geometry = {count, bins,
+                             .split_bytes =
+                                 kl_divide_up(kl_max(bins * bin_bytes, 1), alignment) * alignment};
+    /* A split must have enough elements to pay for its bins. */
+    geometry.splits = kl_clamp(count / kl_max(tuning->cpu.chunk, geometry.split_bytes), 1,
+                               tuning->cpu.least_tasks);
+    geometry.per_task = kl_max(tuning->cpu.least_task / geometry.splits, 1);
+    draft->carried_bytes[KL_CARRIED_PLAIN] = (size_t)(geometry.splits * geometry.split_bytes);
+    kl_arguments_begin(draft, &geometry, sizeof geometry);
+    draft->launch = (kl_launch){
+        .phases = 2, .tasks = {geometry.splits, kl_max(kl_divide_up(bins, geometry.per_task), 1)}};
+    return KILN_OK;
+}
+
 KL_GEOMETRY(scan_geometry, int64_t count, length, chunk, carried_chunks;);
 
 static kiln_status lay_out_scan_rows(kl_draft *draft) {
@@ -105,6 +129,7 @@ static const kl_skeleton
     cached_rows = {"kernels/cpu/cached_rows.cu", lines_fields, lay_out_cached_rows,
                    .fuses_passes = true},
     reduce_columns = {"kernels/cpu/reduce_columns.cu", lines_fields, .lay_out = lay_out_columns},
+    keyed = {"kernels/cpu/bins.cu", bin_geometry_fields, .lay_out = lay_out_bins},
     scan_rows = {"kernels/cpu/scan_rows.cu", scan_geometry_fields, .lay_out = lay_out_scan_rows},
     scan_columns = {"kernels/cpu/scan_columns.cu", lines_fields, .lay_out = lay_out_columns};
 
@@ -115,6 +140,8 @@ const kl_skeleton *kl_choose_cpu_skeleton(kl_draft *draft) {
         draft->variant.spaces[id].narrow = false;
     if (kl_program_ranks(program))
         return kl_program_sorts(program) ? &kl_cpu_sort : &kl_cpu_select;
+    if (kl_program_has_bins(program))
+        return &keyed;
     if (!kl_program_has_accumulator(program) || kl_draft_is_each_pass(draft))
         return kl_program_has_workers(program) ? &map_workers : &map;
     /* A few long rows would leave threads idle, so their passes are split and run in turn. */

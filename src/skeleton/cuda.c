@@ -30,6 +30,17 @@ int kl_choose_lanes(kl_draft *draft, int64_t lanes, int64_t row, bool with_post)
     return (int)lanes;
 }
 
+int64_t kl_choose_flat_packs(kl_draft *draft) {
+    kl_stage *map = &draft->stages[KL_STAGE_MAP];
+    int lanes = kl_packs_most_lanes(draft, map);
+    int64_t head = kl_packs_head(map, lanes);
+    if (!kl_packs_choose(map, lanes, head))
+        kl_packs_choose(map, lanes = 1, head = 0);
+    kl_packs_choose(&draft->stages[KL_STAGE_POST], 1, 0);
+    draft->variant.lanes = (uint8_t)lanes;
+    return head;
+}
+
 int kl_choose_unroll(kl_draft *draft, const kl_block_tuning *tuning, int64_t most) {
     int unroll = kl_packs_unroll(draft, draft->variant.lanes, tuning);
     draft->variant.unroll = (uint8_t)kl_min(unroll, kl_power_of_two_below(most));
@@ -66,6 +77,8 @@ kl_strips kl_cut_strips(const kl_draft *draft, int64_t threads, int64_t least_ac
 const kl_skeleton *kl_choose_cuda_skeleton(kl_draft *draft) {
     if (kl_program_ranks(draft->program))
         return kl_program_sorts(draft->program) ? kl_choose_cuda_sort(draft) : &kl_cuda_select;
+    if (kl_program_has_bins(draft->program))
+        return kl_choose_cuda_bins(draft);
     if (!kl_program_has_accumulator(draft->program) || kl_draft_is_each_pass(draft))
         return kl_choose_cuda_map(draft);
     return kl_program_drops_axes(draft->program) ? kl_choose_cuda_reduction(draft)

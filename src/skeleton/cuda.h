@@ -13,7 +13,13 @@ const kl_skeleton *kl_choose_cuda_reduction(kl_draft *draft);
 const kl_skeleton *kl_choose_cuda_resident(kl_draft *draft);
 const kl_skeleton *kl_choose_cuda_scan(kl_draft *draft);
 const kl_skeleton *kl_choose_cuda_sort(kl_draft *draft);
+const kl_skeleton *kl_choose_cuda_bins(const kl_draft *draft);
 extern const kl_skeleton kl_cuda_select;
+
+/* For cuda/radix.cuh: the shared memory that it leaves for a tile, and a tile of up to `unroll`
+ * slots a thread, whose size it gives. */
+int64_t kl_tile_room(const kl_draft *draft, const kl_block_tuning *tuning);
+int64_t kl_set_radix_tile(kl_draft *draft, const kl_block_tuning *tuning, int64_t unroll);
 
 /* Of the tree of totals in cuda/look_back.cuh. */
 int64_t kl_tree_nodes(int64_t tiles);
@@ -49,6 +55,8 @@ kiln_status kl_set_launch(kl_draft *draft, int64_t blocks, int64_t threads);
 
 /* Takes the most lanes up to `lanes` that divide `row`, or one if packs would not help. */
 int kl_choose_lanes(kl_draft *draft, int64_t lanes, int64_t row, bool with_post);
+/* For all the elements as one row, and results one by one. Gives the position of the first pack. */
+int64_t kl_choose_flat_packs(kl_draft *draft);
 int kl_choose_unroll(kl_draft *draft, const kl_block_tuning *tuning, int64_t most);
 
 /* Registers for rows that are not there would only crowd out other blocks. */

@@ -9,12 +9,7 @@ KL_GEOMETRY(select_geometry, int64_t count, skew, tiles, pitch, pause, ahead;);
 static kiln_status lay_out(kl_draft *draft) {
     const kl_tuning *tuning = kl_tuning_of(draft);
     kl_stage *map = &draft->stages[KL_STAGE_MAP];
-    int lanes = kl_packs_most_lanes(draft, map);
-    int64_t head = kl_packs_head(map, lanes);
-    if (!kl_packs_choose(map, lanes, head))
-        kl_packs_choose(map, lanes = 1, head = 0);
-    kl_packs_choose(&draft->stages[KL_STAGE_POST], 1, 0);
-    draft->variant.lanes = (uint8_t)lanes;
+    int64_t head = kl_choose_flat_packs(draft), lanes = draft->variant.lanes;
     draft->variant.threads = (uint16_t)tuning->select.threads;
     kl_choose_unroll(draft, &tuning->select, MOST_FLAGS / lanes);
 

@@ -4,21 +4,27 @@
 
 enum { PORTION = 1 << 30 /* of cuda/sort_digits.cu */ };
 
-static int64_t set_tile(kl_draft *draft, const kl_block_tuning *tuning, int64_t index_bytes) {
+/* Each warp has a count of each digit, and the block a few more. */
+int64_t kl_tile_room(const kl_draft *draft, const kl_block_tuning *tuning) {
+    return kl_queue_device(draft->request->queue)->max_shared_bytes -
+           (tuning->threads / KL_WARP + 4L) * KL_RADIX * (int64_t)sizeof(uint32_t);
+}
+
+int64_t kl_set_radix_tile(kl_draft *draft, const kl_block_tuning *tuning, int64_t unroll) {
     kl_variant *variant = &draft->variant;
-    int64_t key_bytes = kl_max((int64_t)draft->accumulator_size, sizeof(uint32_t));
     variant->lanes = 1;
     variant->threads = (uint16_t)tuning->threads;
-    variant->unroll = (uint8_t)kl_min(tuning->bytes_in_flight / key_bytes, tuning->most_unroll);
+    variant->unroll = (uint8_t)kl_min(unroll, tuning->most_unroll);
     variant->occupancy = (uint16_t)tuning->blocks_per_processor;
-    /* The keys and indices of a tile share the memory with a count of each digit for each warp. */
-    int64_t room = kl_queue_device(draft->request->queue)->max_shared_bytes -
-                   (tuning->threads / KL_WARP + 4L) * KL_RADIX * (int64_t)sizeof(uint32_t);
-    variant->unroll =
-        (uint8_t)kl_min(variant->unroll, room / (tuning->threads * (key_bytes + index_bytes)));
     kl_packs_choose(&draft->stages[KL_STAGE_MAP], 1, 0);
     kl_packs_choose(&draft->stages[KL_STAGE_POST], 1, 0);
     return (int64_t)variant->threads * variant->unroll;
+}
+
+static int64_t set_tile(kl_draft *draft, const kl_block_tuning *tuning, int64_t index_bytes) {
+    int64_t key_bytes = kl_max((int64_t)draft->accumulator_size, sizeof(uint32_t));
+    int64_t fitting = kl_tile_room(draft, tuning) / (tuning->threads * (key_bytes + index_bytes));
+    return kl_set_radix_tile(draft, tuning, kl_min(tuning->bytes_in_flight / key_bytes, fitting));
 }
 
 static kiln_status launch_tiles(kl_draft *draft, int64_t blocks, int64_t index_bytes) {

@@ -299,18 +299,23 @@ static void describe_function(const writer *out, kl_scope *scope, kl_stage_id st
     bool is_lambda = out->variant->skeleton->has_workers;
     bool statements = part == KL_PART_OPERATION || part == KL_PART_POST || part == KL_PART_EACH;
     bool by_round = program->rounds.count && part != KL_PART_EACH;
+    bool is_bin = part == KL_PART_KEY && kl_program_has_bins(program);
     describe_parameters(out, scope, stage, (kl_parts)(1U << part),
                         is_lambda ? MOVING : FIXED | MOVING);
     kl_scope_set(scope, "function", "%s", names[part]);
     kl_scope_set(scope, "result", "%s",
                  statements                                         ? "void"
+                 : is_bin                                           ? "long long"
                  : part == KL_PART_SEGMENT || part == KL_PART_WHERE ? "bool"
                  : !by_round                                        ? "kiln_accumulator"
                  : part == KL_PART_MAP                              ? "kiln_mapped<kiln_round>"
                                                                     : "kiln_total<kiln_round>");
     kl_scope_set(scope, "total", "%s", by_round ? "kiln_total<kiln_round>" : "kiln_accumulator");
     kl_scope_flag(scope, "by_round", by_round);
-    kl_scope_flag(scope, "is_filtered", part == KL_PART_MAP && program->parts[KL_PART_WHERE].text);
+    kl_scope_flag(scope, "is_filtered",
+                  part == KL_PART_MAP && program->parts[KL_PART_WHERE].text &&
+                      !kl_program_has_bins(program));
+    kl_scope_flag(scope, "is_bin", is_bin);
     kl_scope_flag(scope, "with_rank",
                   program->stages[stage].has_rank && !is_hidden(program, "rank"));
     kl_scope_flag(scope, "is_each", part == KL_PART_EACH);
@@ -322,9 +327,8 @@ static void describe_function(const writer *out, kl_scope *scope, kl_stage_id st
     kl_scope_flag(scope, "is_neutral", part == KL_PART_NEUTRAL);
     kl_scope_flag(scope, "with_before",
                   program->stages[stage].has_before && !is_hidden(program, "before"));
-    kl_kind kind = kl_dtype_kind(out->variant->accumulator);
-    bool is_whole = kind == KL_KIND_BOOL || kind == KL_KIND_SIGNED || kind == KL_KIND_UNSIGNED;
-    if (part == KL_PART_NEUTRAL && is_whole && !strchr(program->parts[part].code, '{'))
+    if (part == KL_PART_NEUTRAL && kl_variant_is_whole(out->variant) &&
+        !strchr(program->parts[part].code, '{'))
         describe_limits(scope, out->variant->accumulator);
 }
 
@@ -492,7 +496,6 @@ static void describe_passes(kl_scope *top, const kl_program *program, const kl_v
 }
 
 static void describe_sort(kl_scope *top, const kl_program *program, const kl_variant *variant) {
-    kl_scope_flag(top, "sorts", kl_program_sorts(program));
     if (!kl_program_sorts(program))
         return;
     kiln_dtype dtype = variant->accumulator;
@@ -517,6 +520,19 @@ static void describe_sort(kl_scope *top, const kl_program *program, const kl_var
     if (variant->uses_output)
         kl_scope_set(top, "output", "%s_in_post",
                      program->params[program->param_count - 1].code_name);
+}
+
+static void describe_bins(kl_scope *top, const kl_program *program, const kl_variant *variant) {
+    kl_scope_flag(top, "has_bins", kl_program_has_bins(program));
+    if (!kl_program_has_bins(program))
+        return;
+    kl_scope_flag(top, "counts", program->counts);
+    kl_scope_flag(top, "rounds_off", !kl_variant_is_whole(variant));
+    kl_scope_flag(top, "caches_bins", variant->cached_bins);
+    kl_scope_set(top, "cached_bins", "%d", variant->cached_bins);
+    kl_scope_set(top, "Word", "%s",
+                 kiln_dtype_size(variant->accumulator) > sizeof(uint32_t) ? "unsigned long long"
+                                                                          : "unsigned");
 }
 
 kiln_status kl_generate_kernel(const void *context, kl_source *source) {
@@ -551,7 +567,10 @@ kiln_status kl_generate_kernel(const void *context, kl_source *source) {
     kl_scope_flag(top, "has_post", kl_program_has_post(program));
     kl_scope_flag(top, "ranks", kl_program_ranks(program));
     kl_scope_flag(top, "has_where", program->parts[KL_PART_WHERE].text);
+    kl_scope_flag(top, "sorts", kl_program_sorts(program));
+    kl_scope_flag(top, "has_buffers", kl_program_has_buffers(program));
     describe_sort(top, program, variant);
+    describe_bins(top, program, variant);
     kl_scope_flag(top, "columns", variant->columns);
     kl_scope_set(top, "geometry", "%s", variant->skeleton->geometry);
     kl_scope_flag(top, "prefetches_early", variant->skeleton->prefetches_early);

@@ -1,7 +1,5 @@
 #include "skeleton/sort.h"
 
-enum { BUFFER_ALIGNMENT = 256 };
-
 /* Where `post` needs only the key and its rank, no index goes with them. */
 void kl_sort_choose_index(kl_draft *draft) {
     const kl_stage *post = &draft->stages[KL_STAGE_POST];
@@ -27,7 +25,7 @@ static bool can_use_output(const kl_draft *draft) {
 
 kl_sort_buffers kl_sort_reserve(kl_draft *draft, int64_t count) {
     int64_t room =
-        kl_divide_up(draft->stages[KL_STAGE_MAP].count, BUFFER_ALIGNMENT) * BUFFER_ALIGNMENT;
+        kl_divide_up(draft->stages[KL_STAGE_MAP].count, KL_BUFFER_ALIGNMENT) * KL_BUFFER_ALIGNMENT;
     int64_t key_bytes = room * (int64_t)draft->accumulator_size,
             index_bytes = room * draft->variant.index_bytes;
     draft->variant.uses_output = count == 2 && can_use_output(draft);

@@ -5,7 +5,7 @@
 
 #include "skeleton/arguments.h"
 
-enum { KL_RADIX = 256 };
+enum { KL_RADIX = 256, KL_BUFFER_ALIGNMENT = 256 };
 
 /* Offsets in the carried memory; kernels/sort_keys.cuh has the rest. */
 typedef struct kl_sort_buffers {

@@ -1,5 +1,5 @@
 // How a kernel reports a fault of its own. src/queue/fault.h mirrors these three.
-enum class Fault { none, subscript, neutral, grouping, order, collision };
+enum class Fault { none, subscript, neutral, grouping, order, collision, key };
 
 struct FaultRecord {
     int lock;

@@ -35,7 +35,7 @@ struct Arguments {
 %if has_post
     Scratch scratch;
 %end
-%if sorts
+%if has_buffers
     char *buffers, *counts; // from one launch to the next; the counts start at zero
 %end
 %if keeps_rows
@@ -284,6 +284,11 @@ template <int V> struct ${Stage} {
     }
         %end
         %include kernels/passes.cuh
+        %if has_bins
+            %if is_map
+                %include kernels/bins.cuh
+            %end
+        %end
         %if ranks
             %if !is_map
                 %include kernels/ranks.cuh

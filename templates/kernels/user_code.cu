@@ -65,6 +65,14 @@ template <class KilnValue> KILN_INLINE kiln_fitted kiln_fit(KilnValue kiln_value
 }
 
     %end
+    %if is_bin
+template <class KilnKey> KILN_INLINE long long kiln_bin(KilnKey kiln_value) {
+    if constexpr (!__is_class(KilnKey) && !__is_enum(KilnKey))
+        static_assert(KilnKey(1) / 2 == 0, "`key` must be an integer; round it, as in (int)floor(x[i])");
+    return kiln_value;
+}
+
+    %end
     %if by_round
 template <int kiln_round>
     %end
@@ -87,6 +95,10 @@ KILN_INLINE ${saturates?kiln_fitted}${!saturates?${result}} kiln_${function}(
     do {
 ${text}
     ; } while (false);
+    %elif is_bin
+    return kiln_bin(
+${text}
+    );
     %elif saturates
     return kiln_fit(
 ${text}

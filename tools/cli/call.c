@@ -34,6 +34,8 @@ void command_read_call(command *line) {
     call->axes = call->axis_count ? line->axes : NULL;
     if (read_option(line, OPT_LIMIT, 1, 1, 0, &line->limit))
         call->limit = &line->limit;
+    if (read_option(line, OPT_BINS, 1, 1, 0, &line->bins))
+        call->bins = &line->bins;
 
     int64_t range[] = {0, 0, 1};
     if (read_option(line, OPT_RANGE, 2, COUNT(range), INT64_MIN, range)) {

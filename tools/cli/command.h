@@ -30,7 +30,7 @@ typedef struct command {
     word_list include_dirs, compiler_options;
 
     kiln_call call; /* points into the fields below */
-    int64_t shape[KILN_MAX_DIMS], axes[KILN_MAX_DIMS], limit;
+    int64_t shape[KILN_MAX_DIMS], axes[KILN_MAX_DIMS], limit, bins;
     kiln_range range;
 } command;
 

@@ -36,6 +36,7 @@ typedef enum option_id {
     OPT_NEUTRAL,
     OPT_WHERE,
     OPT_KEY,
+    OPT_BINS,
     OPT_DESCENDING,
     OPT_LIMIT,
     OPT_AXIS,

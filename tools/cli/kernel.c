@@ -74,7 +74,8 @@ void make_kernel(job *work) {
                                          .post = text[OPT_POST],
                                          .segment = text[OPT_SEGMENT],
                                          .each = text[OPT_EACH],
-                                         .where = line->which == REDUCE ? text[OPT_WHERE] : NULL};
+                                         .where = line->which == REDUCE ? text[OPT_WHERE] : NULL,
+                                         .key = line->which == REDUCE ? text[OPT_KEY] : NULL};
     const char *signature = line->operands[0];
     if (line->which == MAP)
         require(kiln_elementwise(signature, line->operands[1], &options, &work->kernel));

@@ -13,8 +13,7 @@ constexpr int THREADS = ${threads}, UNROLL = ${unroll};
 
 %include kernels/stages.cu
 %include kernels/cuda/warp.cuh
-%include kernels/sort_keys.cuh
-%include kernels/cuda/radix.cuh
+%include kernels/cuda/key_tile.cuh
 constexpr int PORTION_TILES = (1 << 30) / TILE;
 
 KILN_INLINE unsigned *counts_of(const Arguments &args, index row, int portion, int digit) {

@@ -7,8 +7,7 @@ constexpr int THREADS = ${threads}, UNROLL = ${unroll};
 
 %include kernels/stages.cu
 %include kernels/cuda/warp.cuh
-%include kernels/sort_keys.cuh
-%include kernels/cuda/radix.cuh
+%include kernels/cuda/key_tile.cuh
 KILN_INLINE void run(const Arguments &args) {
     __shared__ Seen seen;
     unsigned short *tile_origins = (unsigned short *)(tile_memory + TILE);
