@@ -12,7 +12,7 @@ if nvcc.found()
     'both': ['cub_reduce', 'cub_scan', 'cub_transform', 'device', 'empty_kernel', 'race',
              'reference', 'stopwatch', 'throughput', 'workloads'],
     'program': ['first_call', 'latency', 'main'],
-    'harness': ['cub_select', 'cub_sort', 'harness']}
+    'harness': ['cub_histogram', 'cub_select', 'cub_sort', 'harness']}
   objects = {}
   foreach user, names : units
     made = []

@@ -36,8 +36,9 @@ def parse_arguments() -> argparse.Namespace:
                         help="the whole jobs whose names start so, such as softmax-f32 or "
                         "first-call; default all, but no first calls without the peer torch")
     parser.add_argument("--sorts", nargs="+", default=[], metavar="PREFIX",
-                        help="the sorts and selects whose names start so, such as sort-uint32@24, "
-                        "argsort, rows, top, select, first-call or cpu; default all")
+                        help="the cases of sorts whose names start so, such as sort-uint32@24, "
+                        "argsort, rows, top, select, counts, sums, first-call or cpu; "
+                        "default all")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS,
                         help="default all; with none, CUB is the only peer")
     parser.add_argument("--redraw", type=Path, metavar="JSON",

@@ -84,6 +84,10 @@ const char *bench_cub_select(Move *move) {
     return attempt([&] { cub_select(device.stream, *move); });
 }
 
+const char *bench_cub_histogram(Move *move) {
+    return attempt([&] { cub_histogram(device.stream, *move); });
+}
+
 const char *bench_start() {
     return attempt([] { stopwatch->start(); });
 }

@@ -59,7 +59,7 @@ SECTIONS = {
         "Wall-clock time from the text to the finished result, with the compilers loaded. `nvrtc` "
         "only compiles an empty kernel. `torch-compile` is timed once."),
     "sorts": (
-        "Sort, top-k and select, microseconds",
+        "Sort, top-k, select and keyed reductions, microseconds",
         "Device time alone, as for throughput, on random input that no call changes. Keys are "
         "float32 unless named. `argsort-abs` gives int32 indices, and CUB first stores its keys "
         "and indices in one more pass. Rows and top-k give values and int64 indices; `torch` need "
@@ -69,9 +69,9 @@ SECTIONS = {
         "Wall-clock time from the strings to the finished result, with the compiler loaded. "
         "`nvrtc` only compiles an empty kernel."),
     "cpu-sorts": (
-        "Sort on the CPU, microseconds",
-        "Wall-clock time for the int64 indices of float32 keys. kiln has all cores. NumPy's stable "
-        "argsort uses one, and is timed once."),
+        "Sort and count on the CPU, microseconds",
+        "Wall-clock time for the int64 indices of float32 keys, and for counts of int64 keys in "
+        "1000 bins. kiln has all cores. NumPy uses one, and its stable argsort is timed once."),
 }
 RATES = ("throughput", "cpu", "checks", "cpu-checks", "cliffs", "jobs", "widths")
 # Launches and memory have no tables of their own, and are shown in these.

@@ -78,6 +78,10 @@ def starting(*prefixes: str) -> Callable[[Case], bool]:
     return lambda case: case.workload.startswith(prefixes)
 
 
+def counted_into(*bins: int) -> Callable[[Case], bool]:
+    return among(*(f"counts-{count}{kind}" for count in bins for kind in ("", "-crowded")))
+
+
 def sorted_keys(least: int, most: float) -> Callable[[Case], bool]:
     return lambda case: case.workload.startswith("sort-") and least <= case.elements <= most
 
@@ -135,13 +139,22 @@ SORTS = [
            applies=among("select-50%")),
     Target("select, 1% and 99% kept: the same", "CUB", "sorts", OVER_CUB, 1,
            applies=among("select-1%", "select-99%")),
+    Target("counts into up to 32768 bins: speed over a copy's", "a copy", "sorts",
+           quotient("copy", "kiln"), 0.9, applies=counted_into(16, 256, 4096, 32768)),
+    Target("counts into more bins: speed over CUB's", "CUB", "sorts", OVER_CUB, 2,
+           applies=counted_into(65536, 10**6)),
+    Target("float32 sums into 100 bins: speed over a copy's", "a copy", "sorts",
+           quotient("copy", "kiln"), 0.4, applies=among("sums-100")),
+    Target("float32 sums into more bins: speed over PyTorch's deterministic mode", "PyTorch",
+           "sorts", quotient("torch-deterministic", "kiln"), 4,
+           applies=among("sums-10000", "sums-1000000")),
     Target("sort, cold first call: time over an empty kernel's", "NVRTC", "sort-cold",
            quotient("kiln", "nvrtc"), 20, True),
     Target("sort: scratch memory over CUB's", "CUB, memory", "sort-memory", quotient("kiln", "cub"),
            1.1, True, starting("sort-", "argsort-")),
-    Target("top-k: scratch memory over the input", "input, memory", "sort-memory",
-           quotient("kiln", "input"), JOBS_MEMORY.bound, True, starting("top-")),
-    Target("CPU, argsort: speed over NumPy's stable one", "NumPy", "cpu-sorts",
+    Target("top-k, counts: scratch memory over the input", "input, memory", "sort-memory",
+           quotient("kiln", "input"), JOBS_MEMORY.bound, True, starting("top-", "counts-")),
+    Target("CPU, stable argsort and bincount: speed over NumPy's", "NumPy", "cpu-sorts",
            quotient("numpy", "kiln"), 1),
 ]
 

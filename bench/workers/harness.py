@@ -11,9 +11,10 @@ class Prepared(ctypes.Structure):
 
 
 class Move(ctypes.Structure):
-    """A call of CUB's sort or select, as gpu/cub_movers.h describes it."""
+    """A call of CUB's sort, select or histogram, as gpu/cub_movers.h describes it."""
     _fields_ = [("x", c_void_p), ("z", c_void_p), ("count", c_void_p), ("n", c_int64),
-                ("below", c_double), ("scratch", c_void_p), ("scratch_bytes", c_size_t)]
+                ("below", c_double), ("bins", c_int64), ("scratch", c_void_p),
+                ("scratch_bytes", c_size_t)]
 
 
 class Harness:

@@ -26,13 +26,14 @@ class CallOptions(ctypes.Structure):
     _fields_ = [("size", c_size_t), ("flags", c_uint64), ("ndim", c_int64), ("shape", c_void_p),
                 ("axis_count", c_int64), ("axes", ctypes.POINTER(c_int64)), ("range", c_void_p),
                 ("grid", c_int64 * 3), ("block", c_int64 * 3), ("shared_bytes", c_int64),
-                ("limit", ctypes.POINTER(c_int64))]
+                ("limit", ctypes.POINTER(c_int64)), ("bins", ctypes.POINTER(c_int64))]
 
 
 class KernelOptions(ctypes.Structure):
     _fields_ = [("size", c_size_t), ("flags", c_uint64), ("name", c_char_p), ("preamble", c_char_p),
                 ("include_dirs", c_void_p), ("compiler_options", c_void_p),
-                *((name, c_char_p) for name in ("loop_prep", "after_loop", "outputs", "post"))]
+                *((name, c_char_p) for name in ("loop_prep", "after_loop", "outputs", "post",
+                                                "segment", "constants", "each", "where", "key"))]
 
 
 class QueueOptions(ctypes.Structure):
@@ -107,7 +108,7 @@ class Queue:
 
     @contextlib.contextmanager
     def bind(self, kernel: c_void_p, operands: Sequence[View | float],
-             axis: int | None, flags: int = 0, limit: int | None = None,
+             axis: int | None, flags: int = 0, limit: int | None = None, bins: int | None = None,
              action: str = "run") -> Iterator[Callable[[], None]]:
         """Gives a function that makes the call. The action "prepare" only compiles it."""
         args = (Arg * len(operands))()
@@ -116,6 +117,8 @@ class Queue:
             options.axis_count, options.axes = 1, ctypes.pointer(c_int64(axis))
         if limit is not None:
             options.limit = ctypes.pointer(c_int64(limit))
+        if bins is not None:
+            options.bins = ctypes.pointer(c_int64(bins))
         with contextlib.ExitStack() as arrays:
             for arg, operand in zip(args, operands):
                 if isinstance(operand, View):

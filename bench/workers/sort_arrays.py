@@ -1,4 +1,4 @@
-"""The input and results of a sort or select as PyTorch's tensors, their check, and the calls that
+"""The input and results of a case as PyTorch's tensors, their check, and the calls that
 fill them. No call writes the input, so every one finds it unsorted."""
 import contextlib
 from collections.abc import Callable, Iterator
@@ -18,6 +18,7 @@ class Arrays:
         self.case = case
         with torch.device(device):
             self.x = empty(case.x)
+            self.inputs = [self.x, *([empty(case.weights).random_(4)] if case.weights else [])]
             self.results = [empty(operand) for operand in case.results]  # kiln's and CUB's
         self._original: Tensor = None  # the input as it was when the results were poisoned
         if filled:
@@ -25,7 +26,7 @@ class Arrays:
 
     @cached_property
     def wanted(self) -> tuple[Tensor, ...]:
-        return self.case.reference(self.x)
+        return self.case.reference(*self.inputs)
 
     def poison(self) -> None:
         """All bits set are a NaN, or no index, so that an element left unwritten is caught."""
@@ -43,13 +44,16 @@ class Arrays:
                 raise RuntimeError(f"result {index} is wrong in {int(wrong.count_nonzero())} "
                                    f"places, from {int(wrong.byte().argmax())}")
 
-    def check_unstable(self, values: Tensor, indices: Tensor) -> None:
+    def check_peer(self, values: Tensor, indices: Tensor = None) -> None:
         """Equal keys may come in any order."""
+        if not torch.equal(values, self.wanted[0]):
+            raise RuntimeError("the values are wrong")
+        if indices is None:
+            return
         taken = torch.zeros_like(self.x, dtype=torch.bool).scatter_(-1, indices, True)
-        if not (torch.equal(values, self.wanted[0]) and
-                torch.equal(values, self.x.gather(-1, indices)) and
+        if not (torch.equal(values, self.x.gather(-1, indices)) and
                 int(taken.count_nonzero()) == indices.numel()):
-            raise RuntimeError("the result is wrong")
+            raise RuntimeError("the indices are wrong")
 
 
 @contextlib.contextmanager
@@ -59,12 +63,13 @@ def kiln_calls(queue: Queue, sets: list[Arrays],
     case = sets[0].case
     with queue.kernel(*case.strings, **case.options) as kernel, contextlib.ExitStack() as bound:
         yield [bound.enter_context(
-            queue.bind(kernel, [view_of(tensor) for tensor in (one.x, *one.results)], case.axis,
-                       limit=case.limit, action=action)) for one in sets]
+            queue.bind(kernel, [view_of(tensor) for tensor in (*one.inputs, *one.results)],
+                       case.axis, limit=case.limit, bins=case.bins, action=action))
+               for one in sets]
 
 
 def cub_scratch_bytes(harness: Harness, case: Case) -> int:
-    move = Move(n=case.elements())
+    move = Move(n=case.elements(), bins=case.bins or 0)
     harness.cub(str(case.cub), move)
     return int(move.scratch_bytes)
 
@@ -78,6 +83,6 @@ def cub_calls(harness: Harness, sets: list[Arrays]) -> list[Callable[[], None]]:
         harness.cub(str(case.cub), Move(
             x=arrays.x.data_ptr(), z=arrays.results[0].data_ptr(), n=case.elements(),
             count=arrays.results[-1].data_ptr() if case.share else None, below=case.share or 0,
-            scratch=scratch.data_ptr(), scratch_bytes=len(scratch)))
+            bins=case.bins or 0, scratch=scratch.data_ptr(), scratch_bytes=len(scratch)))
 
     return [partial(call, one) for one in sets]

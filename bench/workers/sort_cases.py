@@ -1,5 +1,5 @@
-"""Sorts and selects, each as kiln's strings and as its peers' calls. Nothing here touches a device.
-A name that ends in `@E` has 2^E elements."""
+"""Sorts, selects and keyed reductions, each as kiln's strings and as its peers' calls. Nothing here
+touches a device. A name that ends in `@E` has 2^E elements."""
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -33,7 +33,7 @@ class Case:
     x: Operand
     results: list[Operand]
     # Gives what kiln must give. For a select, the first result is only as long as what is kept.
-    reference: Callable[[Tensor], tuple[Tensor, ...]]
+    reference: Callable[..., tuple[Tensor, ...]]
     options: Mapping[str, str | int] = field(default_factory=dict)
     axis: int | None = None
     limit: int | None = None
@@ -41,6 +41,8 @@ class Case:
     cub: str | None = None  # the harness's function
     pytorch: Mapping[str, Formula] = field(default_factory=dict)  # each gives values and indices
     share: float | None = None  # a select keeps what is below this, of numbers from 0 to 1
+    bins: int | None = None
+    weights: Operand | None = None  # a second input, of small whole numbers: their sums are exact
 
     def elements(self) -> int:
         return math.prod(self.x.shape)
@@ -48,7 +50,8 @@ class Case:
     def traffic(self) -> int:
         """Bytes: the input read once, and what gets a place written once."""
         written = sum(operand.traffic() for operand in self.results)
-        return self.x.traffic() + round(written * (self.share or 1))
+        read = self.x.traffic() + (self.weights.traffic() if self.weights else 0)
+        return read + round(written * (self.share or 1))
 
 
 def sorted_keys(x: Tensor) -> tuple[Tensor]:
@@ -102,6 +105,31 @@ def select(percent: int, n: int = ELEMENTS) -> Case:
                 fill=torch.Tensor.uniform_, cub="select", share=share)
 
 
+def counts(bins: int, crowded: bool, n: int = ELEMENTS) -> Case:
+    def fill(g: Tensor) -> None:
+        g.random_(bins)
+        if crowded:
+            g.masked_fill_(torch.rand(n, device=g.device) < 0.9, 3)
+
+    return Case(("reduction", "const int *g", "int", "1", "a + b", "0"), Operand((n,), "int32"),
+                [Operand((bins,), "int32")], lambda g: (g.bincount(minlength=bins).int(),),
+                {"key": "g[i]"}, fill=fill, cub="histogram", bins=bins)
+
+
+def sums(bins: int, n: int = ELEMENTS) -> Case:
+    def add(g: Tensor, v: Tensor, deterministic: bool = False) -> tuple[Tensor]:
+        torch.use_deterministic_algorithms(deterministic)
+        try:
+            return (v.new_zeros(bins).index_add_(0, g, v),)
+        finally:
+            torch.use_deterministic_algorithms(False)
+
+    return Case(("reduction", "const int *g, const T *v", "T", "v[i]", "a + b", "0"),
+                Operand((n,), "int32"), [Operand((bins,), "float32")], add, {"key": "g[i]"},
+                fill=lambda g: g.random_(bins), bins=bins, weights=Operand((n,), "float32"),
+                pytorch={"torch": add, "torch-deterministic": partial(add, deterministic=True)})
+
+
 CASES: dict[str, Case] = {
     **{f"sort-{dtype}@{exponent}": keys(dtype, 1 << exponent)
        for dtype in ("uint32", "float32", "uint64") for exponent in EXPONENTS},
@@ -111,5 +139,8 @@ CASES: dict[str, Case] = {
     "top-8-of-256": top(8, 256),
     "top-50-of-131072": top(50, 131072),
     **{f"select-{percent}%": select(percent) for percent in (1, 50, 99)},
+    **{f"counts-{bins}{'-crowded' * crowded}": counts(bins, crowded)
+       for bins in (16, 256, 4096, 32768, 65536, 10**6) for crowded in (False, True)},
+    **{f"sums-{bins}": sums(bins) for bins in (100, 10**4, 10**6)},
 }
 FIRST_CALLS = ("sort-float32@24",)

@@ -18,8 +18,8 @@ MOST_COMPILERS = 8
 
 
 def through_pytorch(name: str, formula: Formula, sets: list[Arrays]) -> Contestant:
-    return in_turns(name, formula, [[one.x] for one in sets],
-                    lambda: sets[0].check_unstable(*formula(sets[0].x)))
+    return in_turns(name, formula, [one.inputs for one in sets],
+                    lambda: sets[0].check_peer(*formula(*sets[0].inputs)))
 
 
 class SortTrial(Trial):
@@ -47,7 +47,7 @@ class SortTrial(Trial):
                     contestants.append(in_place("cub", cub_calls(self.harness, sets), sets[0]))
             if with_pytorch:
                 contestants += [through_pytorch(*way, sets) for way in case.pytorch.items()]
-            if case.share:
+            if case.share or case.bins:
                 contestants.append(device_copy(case.traffic(), len(sets)))
             race(subject, contestants, self.harness, max(len(sets), LEAST_BATCH))
 

@@ -1,4 +1,4 @@
-"""Runs sorts, top-k and selects beside CUB and PyTorch, and an argsort on the CPU beside NumPy."""
+"""Runs sorts, selects and keyed reductions beside CUB and PyTorch, and on the CPU beside NumPy."""
 import argparse
 from dataclasses import replace
 
@@ -7,11 +7,11 @@ import torch
 from .report import Subject, note
 from .selection import case_parser, chosen
 from .sort_cases import CASES, FIRST_CALLS
-from .sort_cpu import argsort_on_cpu
+from .sort_cpu import argsort_on_cpu, bincount_on_cpu
 from .sort_trial import SortTrial
 
 FIRST_CALL = "first-call-"
-ON_CPU = "cpu-argsort"
+ON_CPU = {"cpu-argsort": argsort_on_cpu, "cpu-bincount": bincount_on_cpu}
 # Is announced as a case, so that the others still run if the program dies in it.
 COMPILING = "compiling"
 
@@ -49,16 +49,16 @@ def main() -> None:
     parser = case_parser(__doc__, 1 << 24)  # the number of elements is the CPU's alone
     parser.add_argument("--pytorch", action="store_true", help="time PyTorch too")
     options = parser.parse_args()
-    names = chosen([COMPILING, *CASES, *(FIRST_CALL + name for name in FIRST_CALLS), ON_CPU],
+    names = chosen([COMPILING, *CASES, *(FIRST_CALL + name for name in FIRST_CALLS), *ON_CPU],
                    options)
 
-    if on_gpu := [name for name in names if name not in (COMPILING, ON_CPU)]:
+    if on_gpu := [name for name in names if name not in (COMPILING, *ON_CPU)]:
         measure_on_gpu(on_gpu, options)
-    if ON_CPU in names:
-        note("case", ON_CPU)
-        subject = Subject("cpu-sorts", "argsort", options.elements)
+    for name in filter(ON_CPU.__contains__, names):
+        note("case", name)
+        subject = Subject("cpu-sorts", name.removeprefix("cpu-"), options.elements)
         with subject.attempt("kiln"):
-            argsort_on_cpu(options.build, subject)
+            ON_CPU[name](options.build, subject)
     note("finished", "yes")
 
 

@@ -53,6 +53,11 @@ typedef struct kl_tuning {
     kl_block_tuning select;
     /* For tiles of whole rows; and for long rows, in a small sort and a large one. */
     kl_block_tuning sort_rows, sort_small, sort_large;
+    /* A sort lists the best so far if it keeps no more than one in `few_places`, and a block's
+     * lists fit in `list_bytes`. Each list is then given at least `share_limits` times the limit.
+     */
+    kl_block_tuning sort_first;
+    int few_places, list_bytes, share_limits;
     int small_sort;         /* elements */
     int typical_processors; /* picks skeletons, so that one cache serves a whole architecture */
     int register_bytes;     /* of elements that a thread can hold without spilling */

@@ -139,7 +139,7 @@ const kl_skeleton *kl_choose_cpu_skeleton(kl_draft *draft) {
     for (int id = 0; id < KL_STAGE_COMBINE; id++)
         draft->variant.spaces[id].narrow = false;
     if (kl_program_ranks(program))
-        return kl_program_sorts(program) ? &kl_cpu_sort : &kl_cpu_select;
+        return kl_choose_cpu_ranks(draft);
     if (kl_program_has_bins(program))
         return &keyed;
     if (!kl_program_has_accumulator(program) || kl_draft_is_each_pass(draft))

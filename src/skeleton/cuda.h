@@ -16,10 +16,10 @@ const kl_skeleton *kl_choose_cuda_sort(kl_draft *draft);
 const kl_skeleton *kl_choose_cuda_bins(const kl_draft *draft);
 extern const kl_skeleton kl_cuda_select;
 
-/* For cuda/radix.cuh: the shared memory that it leaves for a tile, and a tile of up to `unroll`
- * slots a thread, whose size it gives. */
+/* The shared memory that cuda/radix.cuh leaves for a tile. */
 int64_t kl_tile_room(const kl_draft *draft, const kl_block_tuning *tuning);
-int64_t kl_set_radix_tile(kl_draft *draft, const kl_block_tuning *tuning, int64_t unroll);
+/* Sets a tile of up to `unroll` single elements for each thread, and gives its size. */
+int64_t kl_set_plain_tile(kl_draft *draft, const kl_block_tuning *tuning, int64_t unroll);
 
 /* Of the tree of totals in cuda/look_back.cuh. */
 int64_t kl_tree_nodes(int64_t tiles);

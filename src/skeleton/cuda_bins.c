@@ -99,7 +99,7 @@ static int64_t set_sorted_tile(kl_draft *draft) {
     int64_t slot_bytes = sizeof(uint32_t) + sizeof(uint16_t);
     variant->staged = slot_bytes + (int64_t)draft->accumulator_size <= room;
     slot_bytes += variant->staged ? (int64_t)draft->accumulator_size : 0;
-    kl_set_radix_tile(draft, tuning, variant->staged ? room / slot_bytes : 1);
+    kl_set_plain_tile(draft, tuning, variant->staged ? room / slot_bytes : 1);
     return slot_bytes;
 }
 

@@ -52,7 +52,7 @@ static void set_lanes_team(kl_draft *draft, int64_t team, int64_t packs) {
     variant->unroll = (uint8_t)kl_divide_up(packs, team);
     int64_t bytes =
         kl_packs_streamed_bytes(&draft->stages[KL_STAGE_MAP]) * variant->lanes * variant->unroll;
-    variant->team_rows = (uint8_t)kl_clamp(tuning_of(draft)->bytes_in_flight / bytes, 1,
+    variant->team_rows = (uint8_t)kl_clamp(tuning_of(draft)->bytes_in_flight / kl_max(bytes, 1), 1,
                                            tuning_of(draft)->most_team_rows);
     variant->threads = (uint16_t)tuning_of(draft)->threads;
 }
@@ -150,7 +150,7 @@ static bool choose_blocks_team(kl_draft *draft, int64_t packs) {
     variant->cluster = (uint16_t)(blocks > 1 ? blocks : 0);
     variant->team = 0;
     variant->team_rows = 1;
-    threads = kl_divide_up(threads, blocks * KL_WARP) * KL_WARP;
+    threads = kl_max(kl_divide_up(threads, blocks * KL_WARP), 1) * KL_WARP;
     variant->unroll = (uint8_t)kl_divide_up(packs, threads * blocks);
     variant->threads = (uint16_t)kl_power_of_two_above(threads);
     if (is_light)

@@ -10,7 +10,7 @@ int64_t kl_tile_room(const kl_draft *draft, const kl_block_tuning *tuning) {
            (tuning->threads / KL_WARP + 4L) * KL_RADIX * (int64_t)sizeof(uint32_t);
 }
 
-int64_t kl_set_radix_tile(kl_draft *draft, const kl_block_tuning *tuning, int64_t unroll) {
+int64_t kl_set_plain_tile(kl_draft *draft, const kl_block_tuning *tuning, int64_t unroll) {
     kl_variant *variant = &draft->variant;
     variant->lanes = 1;
     variant->threads = (uint16_t)tuning->threads;
@@ -24,7 +24,7 @@ int64_t kl_set_radix_tile(kl_draft *draft, const kl_block_tuning *tuning, int64_
 static int64_t set_tile(kl_draft *draft, const kl_block_tuning *tuning, int64_t index_bytes) {
     int64_t key_bytes = kl_max((int64_t)draft->accumulator_size, sizeof(uint32_t));
     int64_t fitting = kl_tile_room(draft, tuning) / (tuning->threads * (key_bytes + index_bytes));
-    return kl_set_radix_tile(draft, tuning, kl_min(tuning->bytes_in_flight / key_bytes, fitting));
+    return kl_set_plain_tile(draft, tuning, kl_min(tuning->bytes_in_flight / key_bytes, fitting));
 }
 
 static kiln_status launch_tiles(kl_draft *draft, int64_t blocks, int64_t index_bytes) {
@@ -83,6 +83,54 @@ static kiln_status lay_out_digits(kl_draft *draft) {
     return launch_tiles(draft, rows * row_blocks, draft->variant.index_bytes);
 }
 
+static int64_t list_capacity(const kl_draft *draft) {
+    return kl_power_of_two_above(draft->limit + kl_max(draft->limit, KL_WARP));
+}
+
+static int64_t list_bytes(const kl_draft *draft) {
+    return kl_tuning_of(draft)->sort_first.threads / KL_WARP * list_capacity(draft) *
+           kl_candidate_bytes(draft);
+}
+
+/* cuda/sort_first.cu says what these mean. */
+KL_GEOMETRY(first_geometry, int64_t rows, length, limit, capacity, count, share, from, to;
+            kl_divisor splits;);
+
+static kiln_status lay_out_first(kl_draft *draft) {
+    const kl_tuning *tuning = kl_tuning_of(draft);
+    const kl_block_tuning *blocks = &tuning->sort_first;
+    int64_t rows = kl_sort_rows(draft), warps = blocks->threads / KL_WARP;
+    kl_set_plain_tile(draft, blocks,
+                      kl_divide_up(draft->length, KL_WARP) < blocks->most_unroll
+                          ? blocks->most_unroll / 2
+                          : blocks->most_unroll);
+    draft->variant.index_bytes = kl_sort_index_bytes(draft);
+    int64_t step = (int64_t)KL_WARP * blocks->most_unroll,
+            most_splits = kl_max(kl_wanted_blocks(draft, blocks) * warps / kl_max(rows, 1), 1);
+    int64_t least_share = kl_max(draft->limit, KL_WARP) * tuning->share_limits;
+    first_geometry level = {rows,          draft->length, draft->limit, list_capacity(draft),
+                            draft->length, .from = -1},
+                   own = level;
+    for (draft->pass_count = 1;; draft->pass_count++) {
+        level.share =
+            kl_divide_up(kl_max(kl_divide_up(level.count, most_splits), least_share), step) * step;
+        level.splits = kl_divisor_of(kl_divide_up(level.count, level.share));
+        own = draft->pass_count - 1 == draft->pass ? level : own;
+        if (level.splits.value == 1)
+            break;
+        level.count = level.splits.value * level.limit;
+        level.from = level.to;
+        level.to += rows * level.count * kl_candidate_bytes(draft);
+    }
+    draft->carried_bytes[KL_CARRIED_PLAIN] = (size_t)level.to;
+    kl_arguments_begin(draft, &own, sizeof own);
+    KL_TRY(kl_set_launch(draft, kl_divide_up(rows * own.splits.value, warps), blocks->threads));
+    draft->launch.shared_bytes = (uint32_t)list_bytes(draft);
+    return KILN_OK;
+}
+
+static const kl_skeleton sort_first = {"kernels/cuda/sort_first.cu", first_geometry_fields,
+                                       .lay_out = lay_out_first};
 static const kl_skeleton sort_tiles = {"kernels/cuda/sort_tiles.cu", tile_geometry_fields,
                                        .lay_out = lay_out_tiles};
 static const kl_skeleton sort_digits = {"kernels/cuda/sort_digits.cu", digit_geometry_fields,
@@ -91,6 +139,10 @@ static const kl_skeleton sort_digits = {"kernels/cuda/sort_digits.cu", digit_geo
 const kl_skeleton *kl_choose_cuda_sort(kl_draft *draft) {
     const kl_tuning *tuning = kl_tuning_of(draft);
     int64_t length = kl_sort_rows(draft) ? draft->length : 0;
+    if (kl_sort_keeps_few(draft) && length > KL_WARP &&
+        list_bytes(draft) <=
+            kl_min(tuning->list_bytes, kl_queue_device(draft->request->queue)->max_shared_bytes))
+        return &sort_first;
     return length <= set_tile(draft, &tuning->sort_rows, sizeof(uint16_t)) ||
                    length <= set_tile(draft, &tuning->sort_large, sizeof(uint16_t))
                ? &sort_tiles

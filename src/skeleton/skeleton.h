@@ -33,7 +33,7 @@ typedef struct kl_skeleton {
 /* They may already settle some of the variant. */
 const kl_skeleton *kl_choose_cuda_skeleton(kl_draft *draft);
 const kl_skeleton *kl_choose_cpu_skeleton(kl_draft *draft);
-extern const kl_skeleton kl_cpu_select, kl_cpu_sort;
+const kl_skeleton *kl_choose_cpu_ranks(const kl_draft *draft);
 
 static inline const kl_tuning *kl_tuning_of(const kl_draft *draft) {
     return kl_queue_device(draft->request->queue)->tuning;

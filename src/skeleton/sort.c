@@ -7,9 +7,7 @@ void kl_sort_choose_index(kl_draft *draft) {
     for (int k = 0; k < post->operand_count; k++)
         needs_index |= kl_operand_moves(&post->operands[k]) &&
                        !draft->program->params[post->operands[k].param].ranked;
-    draft->variant.index_bytes = !needs_index                  ? 0
-                                 : draft->length <= UINT32_MAX ? sizeof(uint32_t)
-                                                               : sizeof(uint64_t);
+    draft->variant.index_bytes = needs_index ? kl_sort_index_bytes(draft) : 0;
 }
 
 /* The default output is for the keys. If it lies as a buffer would, it can be one until the end. */

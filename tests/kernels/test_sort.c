@@ -80,6 +80,18 @@ static void a_limit_keeps_the_first_places(void **state) {
     }
 }
 
+static void few_places_are_found_among_any_keys(void **state) {
+    (void)state;
+    const kiln_dtype dtypes[] = {KILN_UINT8, KILN_FLOAT16, KILN_FLOAT64};
+    for (size_t k = 0; k < COUNT(dtypes); k++)
+        for (key_pattern pattern = ANY_BITS; pattern <= CONSTANT; pattern++) {
+            keys x = KEYS(dtypes[k], pattern, 70001);
+            for (int64_t limit = 1; limit <= 1024; limit *= 32)
+                CHECK_SORT(x, WITH(KILN_LIMIT(limit)), .with_post = true);
+        }
+    CHECK_SORT(KEYS(KILN_INT32, TIES, 70, 37), .call = WITH(ALONG(0), KILN_LIMIT(3)));
+}
+
 static void an_array_may_be_sorted_in_place(void **state) {
     (void)state;
     for (int64_t length = 100; length < 200000; length *= 1001) {
@@ -183,6 +195,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(any_axis_may_be_sorted),
         cmocka_unit_test(any_strides_will_do),
         cmocka_unit_test(a_limit_keeps_the_first_places),
+        cmocka_unit_test(few_places_are_found_among_any_keys),
         cmocka_unit_test(an_array_may_be_sorted_in_place),
         cmocka_unit_test(empty_and_0d_arrays_are_sorted),
         cmocka_unit_test(a_key_is_computed_from_any_arguments),
