@@ -224,6 +224,15 @@ static kl_variable finish_fold(const fusion *at, int node) {
         steps, node, kl_node_reduces(at->tree, at->values, node) ? total.name : "a", "n");
 }
 
+/* A sort's `post` has the key as `a`, and the place that it came from as `j`. */
+static kl_variable finish_sort(const fusion *at, int node) {
+    kl_variable sorted = {.dtype = at->types[node].result};
+    bool is_index = at->tree->nodes[node].function->yield == KL_YIELD_INDEX;
+    kl_variable given = {is_index ? "j" : "a", sorted.dtype};
+    kl_steps_add(at->steps, "literal", given, given, &sorted);
+    return sorted;
+}
+
 static kl_variable compute(const fusion *at, int place) {
     const kl_node *node = &at->tree->nodes[place];
     const kl_function *function = node->function;
@@ -233,7 +242,7 @@ static kl_variable compute(const fusion *at, int place) {
     if (is_field(at, place))
         return field(at, place);
     if (at->values[place].launches)
-        return finish_fold(at, place);
+        return kl_node_ranks(node) ? finish_sort(at, place) : finish_fold(at, place);
     if (!kl_node_is_pointwise(at->tree, at->values, place))
         return kl_steps_gather(at->steps, place, at->place);
     if (kl_function_is(function, KL_OP_DIVIDE) &&

@@ -7,6 +7,7 @@
 #include "expr/expression.h"
 
 #include "base/scalar.h"
+#include "expr/split.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -115,10 +116,10 @@ static inline int64_t *add_to_key(int64_t *end, const kl_node *node, const kl_nu
 }
 
 static kiln_status find_with_shapes(const kl_tree *tree, const kl_request *request,
-                                    kl_operand_value *values, int64_t **end) {
-    KL_TRY(kl_expression_find_values(tree, request, values));
+                                    kl_expression_frame *frame, int64_t **end) {
+    KL_TRY(kl_expression_find_values(tree, request, frame));
     for (int place = 0; place < tree->count; place++)
-        *end = add_to_key(*end, &tree->nodes[place], &values[place].number);
+        *end = add_to_key(*end, &tree->nodes[place], &frame->values[place].number);
     return KILN_OK;
 }
 
@@ -133,7 +134,7 @@ static kiln_status invoke(const kl_expression *expression, const kl_request *req
         end = add_to_key(end, node, &values[place].number);
         if (tree->has_measures && !values[place].number.kind && awaits_shapes(tree, values, node)) {
             end = words;
-            KL_TRY(find_with_shapes(tree, request, values, &end));
+            KL_TRY(find_with_shapes(tree, request, frame, &end));
             break;
         }
     }
@@ -144,6 +145,17 @@ static kiln_status invoke(const kl_expression *expression, const kl_request *req
     return kl_invoke(&(kl_invocation){&expression->base, request, rules, .context = frame});
 }
 
+static kl_expression_frame *make_frame(const kl_tree *tree) {
+    size_t count = (size_t)tree->count;
+    size_t before_types =
+        sizeof(kl_expression_frame) +
+        count * (sizeof(kl_operand_value) + MOST_WORDS_PER_NODE * sizeof(int64_t));
+    kl_expression_frame *frame = calloc(1, before_types + count * sizeof *frame->types);
+    if (frame)
+        frame->types = (kl_typing *)((char *)frame + before_types);
+    return frame;
+}
+
 kiln_status kl_expression_execute(const kiln_kernel *kernel, const kl_request *request) {
     const kl_expression *expression = (const kl_expression *)kernel;
     const kl_tree *tree = &expression->tree;
@@ -151,12 +163,14 @@ kiln_status kl_expression_execute(const kiln_kernel *kernel, const kl_request *r
     if (request->count != kl_tree_parameter_count(tree))
         return refuse_count(tree, request->count);
     kl_expression_frame *frame = atomic_exchange(expression->spare_frame, NULL);
-    size_t node_bytes = sizeof *frame->values + MOST_WORDS_PER_NODE * sizeof(int64_t);
     if (!frame)
-        frame = calloc(1, sizeof *frame + (size_t)tree->count * node_bytes);
+        frame = make_frame(tree);
     if (!frame)
         return kl_out_of_memory();
+    frame->mask = -1;
     kiln_status status = invoke(expression, request, frame);
+    if (frame->mask >= 0)
+        status = kl_expression_run_split(expression, request, frame);
     free(atomic_exchange(expression->spare_frame, frame));
     return status;
 }

@@ -2,6 +2,7 @@
 #include "expr/expression.h"
 
 #include "base/options.h"
+#include "expr/split.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,6 +30,8 @@ static kiln_status parameter(const kiln_kernel *kernel, kiln_queue *queue, size_
 
 static void destroy(kiln_kernel *kernel) {
     kl_expression *expression = (kl_expression *)kernel;
+    if (expression->lowered)
+        kl_splits_free(atomic_load(&expression->lowered->splits));
     kl_lowered_list_free(expression->lowered);
     if (expression->spare_frame)
         free(*expression->spare_frame);
@@ -84,10 +87,7 @@ static kiln_status keep_options(kl_expression *expression, const kiln_kernel_opt
     return arena->failed ? kl_out_of_memory() : KILN_OK;
 }
 
-static kiln_status build(kl_expression *expression, const char *names, const char *text,
-                         const kiln_kernel_options *options) {
-    KL_TRY(kl_tree_parse(names, text, &expression->tree));
-    KL_TRY(keep_options(expression, options));
+static kiln_status add_caches(kl_expression *expression) {
     kl_arena *arena = &expression->tree.arena;
     expression->lowered = kl_arena_alloc(arena, sizeof *expression->lowered);
     expression->spare_frame = kl_arena_alloc(arena, sizeof *expression->spare_frame);
@@ -97,14 +97,32 @@ static kiln_status build(kl_expression *expression, const char *names, const cha
     return KILN_OK;
 }
 
+static kiln_status build(kl_expression *expression, const char *names, const char *text,
+                         const kiln_kernel_options *options) {
+    KL_TRY(kl_tree_parse(names, text, &expression->tree));
+    KL_TRY(keep_options(expression, options));
+    return add_caches(expression);
+}
+
+static const kl_kernel_kind kind = {kl_expression_execute,
+                                    kl_expression_plan,
+                                    kl_expression_store_scalar,
+                                    arity,
+                                    parameter,
+                                    destroy};
+
+kiln_status kl_expression_derive(const kl_expression *whole, kl_expression **part) {
+    kl_expression *made = *part = calloc(1, sizeof *made);
+    if (!made)
+        return kl_out_of_memory();
+    kl_kernel_init(&made->base, &kind);
+    made->tree.text = whole->tree.text;
+    made->options = whole->options;
+    return add_caches(made);
+}
+
 kiln_status kiln_expression(const char *names, const char *expression,
                             const kiln_kernel_options *options, kiln_kernel **kernel) {
-    static const kl_kernel_kind kind = {kl_expression_execute,
-                                        kl_expression_plan,
-                                        kl_expression_store_scalar,
-                                        arity,
-                                        parameter,
-                                        destroy};
     if (!kernel)
         return kl_refuse("the place for the kernel is NULL");
     *kernel = NULL;

@@ -6,10 +6,11 @@
 #include "os/lock.h"
 #include "run/kernel.h"
 
-/* The lowerings so far. Calls read the list without the lock, which is held to add to it. */
+/* The lowerings and splits so far. Calls read them without the lock, which is held to add one. */
 typedef struct kl_lowered_list {
     kl_lock lock;
     _Atomic(struct kl_lowered *) first;
+    _Atomic(struct kl_split *) splits;
 } kl_lowered_list;
 
 typedef struct kl_expression {
@@ -20,11 +21,17 @@ typedef struct kl_expression {
     _Atomic(void *) *spare_frame; /* the last call's working memory, for the next to use */
 } kl_expression;
 
-/* A call's working memory. The extra words of its key follow the values. */
+/* A call's working memory. The extra words of its key follow the values, and then the types. */
 typedef struct kl_expression_frame {
     struct kiln_array views[KILN_MAX_ARGS]; /* for inputs that change their array's shape */
-    kl_operand_value values[];              /* one for each node */
+    kl_typing *types;          /* found only as far as it takes to tell masks from indices */
+    int mask;                  /* the node that the call must first select by, or -1 */
+    size_t mask_offset;        /* of the first use of that */
+    kl_operand_value values[]; /* one for each node */
 } kl_expression_frame;
+
+/* Makes an expression with an empty tree, which borrows the text and options of `whole`. */
+kiln_status kl_expression_derive(const kl_expression *whole, kl_expression **part);
 
 /* The launches for a call with these values, in order. They live as long as the expression.
  * `dense_results` is as for kl_schedule. */
@@ -39,9 +46,10 @@ kiln_status kl_expression_read_number(const char *name, const kiln_arg *scalar, 
 /* Sets a node's number from those of its operands, or leaves it with no kind. */
 kiln_status kl_expression_find_number(const kl_tree *tree, const kiln_arg *args,
                                       kl_operand_value *values, int place);
-/* Checks the arguments for the names, and gives every node its number or its shape. */
+/* Checks the arguments for the names, and gives every node its number or its shape. Where a shape
+ * depends on the elements, it sets the frame's `mask` and fails with no message. */
 kiln_status kl_expression_find_values(const kl_tree *tree, const kl_request *request,
-                                      kl_operand_value *values);
+                                      kl_expression_frame *frame);
 
 /* Its kl_kernel_kind. An invocation's context is the frame, with the numbers set that are not
  * settled. */

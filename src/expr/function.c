@@ -35,6 +35,8 @@ static const kl_rule truths = {.tests = true};
 #define MATH(count, takes, c_name, ...) ROW(count, takes, __VA_ARGS__), .callee = (c_name)
 #define MOVE(kind, count, ...) ROW(count, anything, __VA_ARGS__), .form = KL_FORM_##kind
 #define MEASURE(name) ROW(1, anything, name), .form = KL_FORM_MEASURE, .is_attribute = true
+#define SORT(name) ROW(1, ordered, name), .form = KL_FORM_SORT
+#define SELECT(name) ROW(1, truths, name), .form = KL_FORM_SELECT, .yield = KL_YIELD_INDEX
 #define FOLD(kind, op, settings)                                                                   \
     .form = KL_FORM_##kind, .combine = KL_OP_##op, .options = (settings)
 
@@ -42,7 +44,8 @@ enum {
     ONE_AXIS = KL_OPTION_AXIS | KL_OPTION_KEEPDIMS,
     ANY_AXES = ONE_AXIS | KL_OPTION_AXES,
     TYPED = ANY_AXES | KL_OPTION_DTYPE,
-    SCANNED = KL_OPTION_AXIS | KL_OPTION_DTYPE
+    SCANNED = KL_OPTION_AXIS | KL_OPTION_DTYPE,
+    SORTED = KL_OPTION_AXIS | KL_OPTION_LAST_AXIS
 };
 
 const kl_function kl_functions[] = {
@@ -110,6 +113,23 @@ const kl_function kl_functions[] = {
     [KL_OP_TAKE_ALONG_AXIS] = {MOVE(GATHER, 2, "take_along_axis"),
                                .keywords = {{"arr"}, {"indices"}},
                                .options = KL_OPTION_AXIS | KL_OPTION_LAST_AXIS},
+    [KL_OP_SORT] = {SORT("sort"), .options = SORTED | KL_OPTION_DESCENDING},
+    [KL_OP_ARGSORT] = {SORT("argsort"), .options = SORTED | KL_OPTION_DESCENDING,
+                       .yield = KL_YIELD_INDEX},
+    [KL_OP_TOPK] = {SORT("topk"), .lists = 1, .keywords = {{"a"}, {"k"}}, .options = SORTED,
+                    .has_pair = true},
+    [KL_OP_TOPK_INDICES] = {SORT("topk_indices"), .yield = KL_YIELD_INDEX},
+    [KL_OP_MEDIAN] = {ROW(1, specials, "median"), .form = KL_FORM_LOOKUP, .options = ONE_AXIS},
+    [KL_OP_QUANTILE] = {ROW(2, specials, "quantile"), .keywords = {{"a"}, {"q"}},
+                        .form = KL_FORM_LOOKUP, .options = ONE_AXIS},
+    [KL_OP_SEARCHSORTED] = {ROW(2, ordered, "searchsorted"), .keywords = {{"a"}, {"v"}},
+                            .form = KL_FORM_LOOKUP, .options = KL_OPTION_SIDE,
+                            .yield = KL_YIELD_INDEX},
+    [KL_OP_FLATNONZERO] = {SELECT("flatnonzero")},
+    [KL_OP_COORDINATE] = {MOVE(GATHER, 1, "a coordinate")},
+    [KL_OP_MASK_AXIS] = {MOVE(GATHER, 1, "the mask")},
+    [KL_OP_KEPT] = {SELECT("the selection")},
+    [KL_OP_KEPT_COUNT] = {SELECT("the count")},
     [KL_OP_SHAPE] = {MEASURE("shape")},
     [KL_OP_LENGTH] = {MEASURE("the length")},
     [KL_OP_SIZE] = {MEASURE("size")},
@@ -117,6 +137,9 @@ const kl_function kl_functions[] = {
     [KL_OP_T] = {ROW(1, anything, "T"), .is_attribute = true},
     [KL_OP_DIFF] = {ROW(1, anything, "diff"),
                     .options = KL_OPTION_REPEATS | KL_OPTION_AXIS | KL_OPTION_LAST_AXIS},
+    [KL_OP_NONZERO] = {ROW(1, anything, "nonzero")},
+    [KL_OP_UNIQUE] = {ROW(1, anything, "unique")},
+    [KL_OP_UNIQUE_COUNTS] = {ROW(1, anything, "unique_counts")},
     [KL_OP_TUPLE] = {ROW(0, anything, "a tuple")},
     [KL_OP_NONE] = {ROW(0, anything, "the value None")},
 

@@ -58,6 +58,21 @@ typedef enum kl_op {
     KL_OP_STACK,
     KL_OP_ARANGE, /* its node counts from 0; other nodes apply the start and the step */
     KL_OP_TAKE_ALONG_AXIS,
+    KL_OP_SORT,
+    KL_OP_ARGSORT,
+    KL_OP_TOPK,
+    KL_OP_TOPK_INDICES,
+    KL_OP_MEDIAN, /* its node's operand is sorted, as is that of a quantile */
+    KL_OP_QUANTILE,
+    KL_OP_SEARCHSORTED,
+    KL_OP_FLATNONZERO,
+    /* Each of these has flat indices as its operand, and the size of what they index as its item.
+     */
+    KL_OP_COORDINATE, /* one result of nonzero */
+    KL_OP_MASK_AXIS,  /* stands in a subscript for one axis of a mask */
+    /* The results of a select: room for all indices, with those kept first, and their count. */
+    KL_OP_KEPT,
+    KL_OP_KEPT_COUNT,
     KL_OP_SHAPE, /* stays only as the item of a reshape */
     KL_OP_LENGTH,
     KL_OP_SIZE,
@@ -65,6 +80,9 @@ typedef enum kl_op {
     /* These exist only while the text is read. */
     KL_OP_T,
     KL_OP_DIFF,
+    KL_OP_NONZERO,
+    KL_OP_UNIQUE,
+    KL_OP_UNIQUE_COUNTS,
     KL_OP_TUPLE,
     KL_OP_NONE
 } kl_op;
@@ -74,12 +92,15 @@ typedef enum kl_function_form {
     KL_FORM_MEASURE, /* a weak integer that its operand's shape gives */
     KL_FORM_VIEW,    /* strides express it, unless its operands make it a gather */
     KL_FORM_GATHER,
+    KL_FORM_LOOKUP, /* it reads a sorted array at places that it works out */
     KL_FORM_TAKE,
     KL_FORM_TOTAL,   /* a reduction in the operand's own type or a wider one */
     KL_FORM_MOMENTS, /* var, std */
     KL_FORM_SEARCH,  /* argmin, argmax */
     KL_FORM_PRODUCT, /* dot and its kin */
-    KL_FORM_SCAN
+    KL_FORM_SCAN,
+    KL_FORM_SORT,
+    KL_FORM_SELECT
 } kl_function_form;
 
 /* Which operands a function takes, and the least dtype that it computes them in. */
@@ -111,7 +132,9 @@ enum {
     KL_OPTION_LAST_AXIS = 512,
     KL_OPTION_PERMUTATION = 1024,
     KL_OPTION_REPEATS = 2048,
-    KL_OPTION_PAD_MODE = 4096
+    KL_OPTION_PAD_MODE = 4096,
+    KL_OPTION_DESCENDING = 8192,
+    KL_OPTION_SIDE = 16384
 };
 
 enum { KL_MAX_OPERANDS = 3, KL_MAX_SPELLINGS = 3 };

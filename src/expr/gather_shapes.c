@@ -175,6 +175,21 @@ static kiln_status take_along_axis(const kl_site *at, const kl_shape *source) {
     return KILN_OK;
 }
 
+static kiln_status coordinate(const kl_site *at) {
+    const kl_shape *mask = kl_value_shape(&at->values[kl_node_mask(at->tree, at->node)]);
+    int axis = (int)at->node->axes[0];
+    if (at->node->setting && at->node->setting != mask->ndim)
+        return kl_site_refuse(at,
+                              "%d names are given for the results of nonzero, which has one for "
+                              "each axis of shape %s",
+                              at->node->setting, KL_SHAPE_TEXT(mask));
+    if (axis < -mask->ndim || axis >= mask->ndim)
+        return kl_site_refuse(at, "nonzero has no result %d: it has one for each axis of shape %s",
+                              axis, KL_SHAPE_TEXT(mask));
+    *at->shape = *kl_value_shape(at->operands[0]);
+    return KILN_OK;
+}
+
 kiln_status kl_infer_gather(const kl_site *at) {
     switch (at->node->function - kl_functions) {
     case KL_OP_ROLL:
@@ -187,6 +202,9 @@ kiln_status kl_infer_gather(const kl_site *at) {
         return stack(at);
     case KL_OP_ARANGE:
         return arange(at);
+    case KL_OP_COORDINATE:
+    case KL_OP_MASK_AXIS:
+        return coordinate(at);
     default:
         return take_along_axis(at, kl_value_shape(at->operands[0]));
     }

@@ -8,10 +8,6 @@
 
 enum { START, STOP, STEP };
 
-static const int *next_item(const int *item) {
-    return item + (*item == KL_ITEM_SLICE ? 1 + KL_SLICE_PARTS : 1);
-}
-
 static kl_index read_index(const kl_operand_value *values, const int *item) {
     if (*item == KL_ITEM_NONE)
         return (kl_index){.kind = KL_INDEX_NEW_AXIS};
@@ -27,7 +23,7 @@ static kl_index read_index(const kl_operand_value *values, const int *item) {
 static int count_named(const kl_node *node) {
     int named = 0;
     for (const int *item = node->items; item < node->items + node->item_count;
-         item = next_item(item))
+         item = kl_subscript_next_item(item))
         named += *item != KL_ITEM_NONE && *item != KL_ITEM_ELLIPSIS;
     return named;
 }
@@ -56,7 +52,8 @@ void kl_list_indices(const kl_tree *tree, const kl_operand_value *values, int pl
         add_whole_axes(list, &axis, kl_node_axis(node, 0, ndim));
     if (!kl_node_is(node, KL_OP_SUBSCRIPT))
         add_index(list, (kl_index){KL_INDEX_ARRAY, .nodes = &node->operands[1]}, &axis);
-    for (int k = 0; k < node->item_count; k = (int)(next_item(&node->items[k]) - node->items))
+    for (int k = 0; k < node->item_count;
+         k = (int)(kl_subscript_next_item(&node->items[k]) - node->items))
         if (node->items[k] == KL_ITEM_ELLIPSIS)
             add_whole_axes(list, &axis, axis + ndim - count_named(node));
         else
@@ -133,11 +130,22 @@ static kiln_status check_slice(const kl_site *at, const int *parts) {
     return KILN_OK;
 }
 
+static kiln_status check_mask(const kl_site *at, const kl_node *part, int axis,
+                              const kl_shape *source) {
+    const kl_shape *mask = kl_value_shape(&at->values[kl_node_mask(at->tree, part)]);
+    if (mask->lengths[part->axes[0]] == source->lengths[axis])
+        return KILN_OK;
+    return kl_site_refuse(at, "the mask has shape %s, which does not match axis %d of shape %s",
+                          KL_SHAPE_TEXT(mask), axis, KL_SHAPE_TEXT(source));
+}
+
 static kiln_status check_index(const kl_site *at, const kl_index *index, const kl_shape *source) {
     if (index->kind == KL_INDEX_SLICE)
         return check_slice(at, index->nodes);
     if (makes_axis(index))
         return KILN_OK;
+    if (kl_node_is(&at->tree->nodes[*index->nodes], KL_OP_MASK_AXIS))
+        return check_mask(at, &at->tree->nodes[*index->nodes], index->axis, source);
     const kl_operand_value *value = &at->values[*index->nodes];
     int64_t length = source->lengths[index->axis];
     if (index->kind == KL_INDEX_ARRAY)
@@ -165,7 +173,7 @@ static kiln_status count_items(const kl_site *at, tally *found) {
     bool in_run = false;
     at->value->is_view = true;
     for (const int *item = node->items; item < node->items + node->item_count;
-         item = next_item(item)) {
+         item = kl_subscript_next_item(item)) {
         found->new_axes += *item == KL_ITEM_NONE;
         found->runs += *item >= 0 && !in_run;
         in_run = *item >= 0;

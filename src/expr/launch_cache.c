@@ -73,7 +73,8 @@ static kiln_status add(const kl_expression *expression, const kl_operand_value *
     const kl_tree *tree = &expression->tree;
     kl_typing *types = calloc((size_t)tree->count, sizeof *types);
     kl_lowering lowering = {tree, values, types, .options = &expression->options};
-    kiln_status status = types ? kl_infer_types(tree, values, types) : kl_out_of_memory();
+    kiln_status status =
+        types ? kl_infer_types(tree, values, 0, tree->count, types) : kl_out_of_memory();
     if (status == KILN_OK) {
         status = lower(lowering, placements_of(tree, lowered), lowered);
         if (status == KILN_ERROR_ARGUMENT)

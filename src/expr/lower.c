@@ -1,10 +1,10 @@
-/* From one group of the schedule to the strings of an elementwise kernel, a scan, or a reduction in
- * rounds (see kl_rounds). Its passes are written from the last to the first, since the code of
- * later passes shows which values the earlier ones must leave in `row`. */
+/* From one group of the schedule to the strings of an elementwise kernel, a scan, a sort, a select,
+ * or a reduction in rounds (see kl_rounds). Its passes are written from the last to the first,
+ * since the code of later passes shows which values the earlier ones must leave in `row`. */
 #include "expr/steps.h"
 #include "run/program_kernel.h"
 
-typedef enum part { SIGNATURE, PREAMBLE, MAP, OUTPUTS, POST, EACH, PART_COUNT } part;
+typedef enum part { SIGNATURE, PREAMBLE, MAP, OUTPUTS, POST, EACH, KEY, PART_COUNT } part;
 
 static const kl_place in_elements = {.frame = KL_IN_ELEMENTS, .position = {"i", KILN_INT64}};
 
@@ -131,6 +131,24 @@ static void write_passes(writer *out) {
     kl_scope_set(steps->scope, "row_alignment", "%zu", out->row.alignment);
 }
 
+static const kl_node *main_node(const kl_steps *steps) {
+    return &steps->lowering->tree->nodes[steps->launch->node];
+}
+
+/* The operand is a sort's `key` or a select's `where`. A select's outputs are its default ones. */
+static void write_ranking(kl_steps *steps) {
+    kl_scope *key = steps->body = kl_scope_add(steps->scope, "key");
+    kl_variable value =
+        kl_steps_element(steps, main_node(steps)->operands[0],
+                         steps->lowering->types[steps->launch->node].loop, in_elements);
+    kl_scope_set(key, "value", "%s", value.name);
+    if (kl_node_has_form(main_node(steps), KL_FORM_SELECT))
+        return;
+    steps->body = kl_scope_add(steps->scope, "each");
+    steps->rounds_done = 1;
+    store_outputs(steps, true);
+}
+
 static void declare_outputs(kl_steps *steps) {
     for (int k = 0; k < steps->launch->output_count; k++) {
         const kl_output *output = &steps->launch->outputs[k];
@@ -149,7 +167,17 @@ static kiln_status create(writer *out, const kl_source *parts) {
     kl_program_text text = {KL_ELEMENTWISE, parts[SIGNATURE].text.data,
                             .operation = parts[EACH].text.data, .is_generated = true};
     options.preamble = parts[PREAMBLE].text.data;
-    if (steps->launch->folds) {
+    if (steps->launch->folds && kl_node_has_form(main_node(steps), KL_FORM_SELECT)) {
+        text = (kl_program_text){KL_SELECT, text.signature, .where = parts[KEY].text.data,
+                                 .is_generated = true};
+    } else if (steps->launch->folds && kl_node_has_form(main_node(steps), KL_FORM_SORT)) {
+        text = (kl_program_text){KL_SORT, text.signature,
+                                 .type = kl_dtype_spelling(lowering->types[node].loop),
+                                 .key = parts[KEY].text.data, .is_generated = true};
+        options.flags = main_node(steps)->setting ? KILN_SORT_DESCENDING : 0;
+        options.outputs = parts[OUTPUTS].text.data;
+        options.post = parts[EACH].text.data;
+    } else if (steps->launch->folds) {
         bool reduces = kl_node_reduces(lowering->tree, lowering->values, node);
         text = (kl_program_text){reduces ? KL_REDUCTION : KL_SCAN, text.signature,
                                  .map = parts[MAP].text.data, .is_generated = true};
@@ -166,9 +194,9 @@ static kiln_status create(writer *out, const kl_source *parts) {
 }
 
 static kiln_status render(writer *out) {
-    static const char *const paths[PART_COUNT] = {"expr/signature.cuh", "expr/preamble.cuh",
-                                                  "expr/map.cuh",       "expr/outputs.cuh",
-                                                  "expr/post.cuh",      "expr/each.cuh"};
+    static const char *const paths[PART_COUNT] = {
+        "expr/signature.cuh", "expr/preamble.cuh", "expr/map.cuh", "expr/outputs.cuh",
+        "expr/post.cuh",      "expr/each.cuh",     "expr/key.cuh"};
     kl_source parts[PART_COUNT] = {0};
     kiln_status status = KILN_OK;
     for (int k = 0; k < PART_COUNT && status == KILN_OK; k++)
@@ -183,18 +211,18 @@ static kiln_status render(writer *out) {
 /* What templates/expr tests. Most name an operation, and are set only for its function. */
 static const char optional_keys[] =
     "abs add angle array assigned bitwise_and bitwise_or bitwise_xor callee ceil closes_loop "
-    "condition confine conj convert count_from_start definitions degrees divide divisor each "
-    "earlier_axes equal exp2 expm1 fields floor floor_divide fma fmax fmin fmod folds frexp "
-    "frexp_exponent functions greater greater_equal guard hypot imag imaginary invert is_binary "
-    "is_bool is_complex is_float is_output is_raw is_signed is_stepped is_whole is_within "
-    "isfinite isinf isnan ldexp left_shift less less_equal literal log10 log1p log2 logaddexp "
-    "logical_and logical_not logical_or logical_xor map maximum mean memo memos minimum modf "
-    "modf_whole "
-    "moments multiply negative next_bfloat16 next_half not_equal opens_loop order_number "
-    "order_unsigned outputs parameters positive post power radians real reciprocal reflect "
-    "remainder right_shift rint round round_coarser round_finer rounds saturate scalar_power "
-    "search sign signature signbit square starts_below_zero std stepped steps stored subtract "
-    "to_bfloat16 total trunc walk where wrap_around ";
+    "closes_search condition confine conj convert count_from_start definitions degrees divide "
+    "divisor each earlier_axes equal exp2 expm1 fields floor floor_divide fma fmax fmin fmod "
+    "folds frexp frexp_exponent functions greater greater_equal guard has_quantile hypot imag "
+    "imaginary interpolate invert is_binary is_bool is_complex is_float is_output is_raw "
+    "is_signed is_stepped is_whole is_within isfinite isinf isnan key ldexp left_shift less "
+    "less_equal literal log10 log1p log2 logaddexp logical_and logical_not logical_or logical_xor "
+    "map maximum mean memo memos midpoint minimum modf modf_whole moments multiply negative "
+    "next_bfloat16 next_half not_equal opens_loop opens_search order_number order_unsigned "
+    "outputs parameters positive post power radians real reciprocal reflect remainder right_shift "
+    "rint round round_coarser round_finer rounds saturate scalar_power search sign signature "
+    "signbit sorts_before square starts_below_zero std stepped steps stored subtract to_bfloat16 "
+    "total trunc walk where wrap_around ";
 
 kiln_status kl_lower_launch(const kl_lowering *lowering, int group, kl_expr_launch *launch) {
     writer out = {{.lowering = lowering, .launch = launch, .group = group}, .row = {0, 1}};
@@ -206,7 +234,10 @@ kiln_status kl_lower_launch(const kl_lowering *lowering, int group, kl_expr_laun
     kl_scope_flag(steps->scope, "reduces",
                   launch->folds && kl_node_reduces(lowering->tree, lowering->values, launch->node));
     kl_scope_flag(steps->scope, "has_divisors", false);
-    write_passes(&out);
+    if (launch->folds && kl_node_ranks(main_node(steps)))
+        write_ranking(steps);
+    else
+        write_passes(&out);
     declare_outputs(steps);
     kiln_status status = steps->status == KILN_OK ? render(&out) : steps->status;
     for (int k = 0; status == KILN_OK && k < launch->input_count; k++) {

@@ -58,13 +58,23 @@ static kiln_status read_repeats(kl_expr_parser *in, kl_node *call) {
     return read_integer(in, "n", KL_MAX_DIFF_ORDER, &call->setting);
 }
 
-static kiln_status read_keepdims(kl_expr_parser *in, kl_node *call) {
-    call->keepdims =
-        kl_expr_accept(in, "true") || kl_expr_accept(in, "True") || kl_expr_accept(in, "1");
-    if (call->keepdims || kl_expr_accept(in, "false") || kl_expr_accept(in, "False") ||
+static kiln_status read_truth(kl_expr_parser *in, const char *what, bool *truth) {
+    *truth = kl_expr_accept(in, "true") || kl_expr_accept(in, "True") || kl_expr_accept(in, "1");
+    if (*truth || kl_expr_accept(in, "false") || kl_expr_accept(in, "False") ||
         kl_expr_accept(in, "0"))
         return KILN_OK;
-    return kl_expr_error(in, "keepdims must be true or false");
+    return kl_expr_error(in, "%s must be true or false", what);
+}
+
+static kiln_status read_keepdims(kl_expr_parser *in, kl_node *call) {
+    return read_truth(in, "keepdims", &call->keepdims);
+}
+
+static kiln_status read_descending(kl_expr_parser *in, kl_node *call) {
+    bool descends;
+    KL_TRY(read_truth(in, "descending", &descends));
+    call->setting = descends;
+    return KILN_OK;
 }
 
 static kiln_status read_ddof(kl_expr_parser *in, kl_node *call) {
@@ -102,6 +112,13 @@ static kiln_status read_pad_mode(kl_expr_parser *in, kl_node *call) {
     return kl_expr_error(in, "mode must be 'constant', 'edge', 'wrap' or 'reflect'");
 }
 
+static kiln_status read_side(kl_expr_parser *in, kl_node *call) {
+    static const char *const sides[] = {[KL_SIDE_LEFT] = "left", [KL_SIDE_RIGHT] = "right"};
+    if (accept_mode(in, sides, KL_COUNT(sides), &call->setting))
+        return KILN_OK;
+    return kl_expr_error(in, "side must be 'left' or 'right'");
+}
+
 static kiln_status read_dtype(kl_expr_parser *in, kl_node *call) {
     kl_expr_skip_module(in);
     call->dtype = kl_function_find_dtype(in->word.start, in->word.length);
@@ -128,6 +145,8 @@ static const struct option {
     {"mode", KL_OPTION_MODE, read_mode},
     {"mode", KL_OPTION_PAD_MODE, read_pad_mode},
     {"keepdims", KL_OPTION_KEEPDIMS, read_keepdims},
+    {"descending", KL_OPTION_DESCENDING, read_descending},
+    {"side", KL_OPTION_SIDE, read_side},
 };
 
 static kiln_status refuse_option(const kl_expr_parser *in, const kl_node *call, unsigned allowed,

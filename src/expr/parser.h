@@ -69,6 +69,14 @@ static inline kl_node kl_expr_node(const kl_expr_parser *in, const kl_function *
     return (kl_node){.function = function, .axis_count = -1, .offset = kl_expr_offset(in)};
 }
 
+/* A node that messages blame on `call`. */
+static inline kl_node kl_expr_part_of(const kl_node *call, kl_op op, int a, int b) {
+    return (kl_node){.function = &kl_functions[op],
+                     .operands = {a, b},
+                     .axis_count = -1,
+                     .offset = call->offset};
+}
+
 /* Whether a line's end before `word` may end the statement. */
 static inline bool kl_expr_may_end(const kl_expr_parser *in, kl_word word) {
     return word.starts_line && in->in_step && !in->open_brackets;
@@ -117,6 +125,20 @@ kiln_status kl_expr_add_call(kl_expr_parser *in, kl_node *call);
 kiln_status kl_expr_add_integer(kl_expr_parser *in, const kl_node *blamed, int value);
 /* Adds the length of one axis of what `shape` measures, which must have `ndim` of them. */
 kiln_status kl_expr_add_length(kl_expr_parser *in, int shape, int axis, int ndim);
+
+/* Each adds a tuple: of two nodes, or of the results of a function that has a pair. */
+kiln_status kl_expr_add_two(kl_expr_parser *in, const kl_node *call, int first, int second);
+kiln_status kl_expr_add_pair(kl_expr_parser *in, kl_node *call);
+
+/* rewrite_ranks.c */
+
+kiln_status kl_expr_add_topk(kl_expr_parser *in, kl_node *call);
+/* Also a median. */
+kiln_status kl_expr_add_quantile(kl_expr_parser *in, kl_node *call);
+/* Also unique_counts. */
+kiln_status kl_expr_add_unique(kl_expr_parser *in, const kl_node *call);
+/* Adds one result of the node `nonzero`, whose operand must have `ndim` axes unless that is 0. */
+kiln_status kl_expr_add_coordinate(kl_expr_parser *in, int nonzero, int axis, int ndim);
 
 /* lists.c */
 

@@ -112,6 +112,11 @@ static kiln_status plan_launch(const kl_evaluation *run, const kl_expr_launch *l
         call.axes = axes;
     for (uint32_t left = call.axes ? run->values[launch->node].axes : 0; left; left &= left - 1)
         axes[call.axis_count++] = __builtin_ctz(left);
+    int64_t limit;
+    if (launch->folds && kl_node_has_form(node, KL_FORM_SORT) && node->item_count) {
+        limit = kl_value_integer(&run->values[node->items[0]]);
+        call.limit = &limit;
+    }
 
     kl_request request = *run->request;
     request.call = &call;
@@ -138,7 +143,7 @@ kiln_status kl_expression_plan(const kl_invocation *invocation, kl_builder *buil
     kl_evaluation run = {invocation->request, &expression->tree, frame->values, frame->views,
                          builder};
     const kl_expr_launch *launches;
-    KL_TRY(kl_expression_find_values(run.tree, run.request, run.values));
+    KL_TRY(kl_expression_find_values(run.tree, run.request, frame));
     KL_TRY(kl_expression_launches(expression, run.values, dense_results(&run), &launches));
     for (const kl_expr_launch *launch = launches; launch; launch = launch->next)
         for (int k = 0; k < launch->output_count; k++)

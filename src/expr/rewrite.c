@@ -10,6 +10,10 @@ kiln_status kl_expr_check_value(const kl_expr_parser *in, int place, size_t offs
         return kl_expr_error_at(
             in, offset,
             "a shape stands where an array or a number must; pick one length, as in x.shape[0]");
+    if (kl_node_is(node, KL_OP_NONZERO))
+        return kl_expr_error_at(in, offset,
+                                "nonzero has a result for each axis; pick one, as nonzero(x)[0], "
+                                "or name them, as in rows, columns = nonzero(x)");
     if (!kl_node_is(node, KL_OP_TUPLE))
         return KILN_OK;
     const kl_function *first = node->item_count ? in->tree->nodes[*node->items].function : NULL;
@@ -34,17 +38,9 @@ kiln_status kl_expr_add(kl_expr_parser *in, const kl_node *node) {
     return kl_tree_add(in->tree, &tidy, &in->operand);
 }
 
-/* A node that messages blame on `call`. */
-static kl_node part_of(const kl_node *call, kl_op op, int a, int b) {
-    return (kl_node){.function = &kl_functions[op],
-                     .operands = {a, b},
-                     .axis_count = -1,
-                     .offset = call->offset};
-}
-
 static kiln_status add_cast(kl_expr_parser *in, const kl_node *call, int operand,
                             kiln_dtype dtype) {
-    kl_node cast = part_of(call, KL_OP_CAST, operand, 0);
+    kl_node cast = kl_expr_part_of(call, KL_OP_CAST, operand, 0);
     cast.dtype = dtype;
     return kl_expr_add(in, &cast);
 }
@@ -82,16 +78,19 @@ static kiln_status add_clip(kl_expr_parser *in, kl_node *clip) {
     return kl_expr_add(in, clip);
 }
 
-static kiln_status add_pair(kl_expr_parser *in, kl_node *call) {
-    int results[2];
-    for (size_t k = 0; k < KL_COUNT(results); k++, call->function++) {
-        KL_TRY(kl_expr_add(in, call));
-        results[k] = in->operand;
-    }
-    kl_node tuple = part_of(call, KL_OP_TUPLE, 0, 0);
-    tuple.items = results;
-    tuple.item_count = KL_COUNT(results);
+kiln_status kl_expr_add_two(kl_expr_parser *in, const kl_node *call, int first, int second) {
+    kl_node tuple = kl_expr_part_of(call, KL_OP_TUPLE, 0, 0);
+    tuple.items = (int[]){first, second};
+    tuple.item_count = 2;
     return kl_tree_add(in->tree, &tuple, &in->operand);
+}
+
+kiln_status kl_expr_add_pair(kl_expr_parser *in, kl_node *call) {
+    KL_TRY(kl_expr_add(in, call));
+    int first = in->operand;
+    call->function++;
+    KL_TRY(kl_expr_add(in, call));
+    return kl_expr_add_two(in, call, first, in->operand);
 }
 
 kiln_status kl_expr_add_integer(kl_expr_parser *in, const kl_node *blamed, int value) {
@@ -102,7 +101,7 @@ kiln_status kl_expr_add_integer(kl_expr_parser *in, const kl_node *blamed, int v
 
 kiln_status kl_expr_add_length(kl_expr_parser *in, int shape, int axis, int ndim) {
     const kl_node *whole = &in->tree->nodes[shape];
-    kl_node length = part_of(whole, KL_OP_LENGTH, whole->operands[0], 0);
+    kl_node length = kl_expr_part_of(whole, KL_OP_LENGTH, whole->operands[0], 0);
     KL_TRY(kl_expr_add_integer(in, &length, axis));
     length.items = (int[]){in->operand};
     length.item_count = 1;
@@ -111,14 +110,14 @@ kiln_status kl_expr_add_length(kl_expr_parser *in, int shape, int axis, int ndim
 }
 
 static kiln_status add_operation(kl_expr_parser *in, const kl_node *call, kl_op op, int a, int b) {
-    kl_node node = part_of(call, op, a, b);
+    kl_node node = kl_expr_part_of(call, op, a, b);
     node.is_operator = op != KL_OP_DIFFERENCE;
     return kl_expr_add(in, &node);
 }
 
 /* The call's operand without the first `head` and the last `tail` elements along its axis. */
 static kiln_status add_trimmed(kl_expr_parser *in, const kl_node *call, int head, int tail) {
-    kl_node slice = part_of(call, KL_OP_SUBSCRIPT, call->operands[0], 0);
+    kl_node slice = kl_expr_part_of(call, KL_OP_SUBSCRIPT, call->operands[0], 0);
     int items[] = {KL_ITEM_SLICE, KL_ITEM_NONE, KL_ITEM_NONE, KL_ITEM_NONE};
     KL_TRY(kl_expr_add_integer(in, call, head));
     items[1] = in->operand;
@@ -181,7 +180,7 @@ static kiln_status add_range(kl_expr_parser *in, const kl_node *call) {
             KL_TRY(kl_expr_add_integer(in, call, k ? 1 : 0));
             bounds[k] = in->operand;
         }
-    kl_node count = part_of(call, KL_OP_ARANGE, 0, 0);
+    kl_node count = kl_expr_part_of(call, KL_OP_ARANGE, 0, 0);
     count.items = bounds;
     count.item_count = count.setting_count = KL_COUNT(bounds);
     KL_TRY(kl_expr_add(in, &count));
@@ -190,8 +189,6 @@ static kiln_status add_range(kl_expr_parser *in, const kl_node *call) {
 }
 
 kiln_status kl_expr_add_call(kl_expr_parser *in, kl_node *call) {
-    if (call->function->has_pair)
-        return add_pair(in, call);
     switch (call->function - kl_functions) {
     case KL_OP_CAST:
         return kl_expr_add(in, call);
@@ -206,7 +203,17 @@ kiln_status kl_expr_add_call(kl_expr_parser *in, kl_node *call) {
         return add_diff(in, call);
     case KL_OP_ARANGE:
         return add_range(in, call);
+    case KL_OP_TOPK:
+        return kl_expr_add_topk(in, call);
+    case KL_OP_MEDIAN:
+    case KL_OP_QUANTILE:
+        return kl_expr_add_quantile(in, call);
+    case KL_OP_UNIQUE:
+    case KL_OP_UNIQUE_COUNTS:
+        return kl_expr_add_unique(in, call);
     default:
+        if (call->function->has_pair)
+            return kl_expr_add_pair(in, call);
         if (call->function->lists)
             return kl_expr_add_with_lists(in, call);
         return call->dtype ? add_typed_call(in, call) : kl_expr_add(in, call);

@@ -26,7 +26,8 @@ typedef struct group {
     kl_shape shape;
     uint32_t along;    /* the reduced axes, as kl_operand_value has them */
     uint32_t row_axes; /* the others, less those of length 1 */
-    bool reduces, scans;
+    bool reduces;
+    bool scans; /* or sorts or selects: its results are not one for each row */
     int folds[KL_MAX_ROUNDS];
 } group;
 
@@ -148,6 +149,25 @@ static void place_fold(scheduler *s, int place) {
         (tie){index, round + 1, wanted.reduces ? long_axes(shape_of(s, place), 0) : misaligned};
 }
 
+/* Whether one sort or select gives both, as it does the values and the indices of a topk. */
+static bool rank_alike(const scheduler *s, int first, int second) {
+    const kl_node *a = &s->tree->nodes[first], *b = &s->tree->nodes[second];
+    return kl_node_has_form(a, b->function->form) && a->operands[0] == b->operands[0] &&
+           s->values[first].axes == s->values[second].axes && a->axis_count == b->axis_count &&
+           a->setting == b->setting && a->item_count == b->item_count &&
+           (!a->item_count || a->items[0] == b->items[0]);
+}
+
+static void place_ranking(scheduler *s, int place) {
+    for (int twin = s->tree->nodes[place].operands[0]; twin < place; twin++)
+        if (s->placements[twin].fate == KL_FATE_ROW && rank_alike(s, twin, place)) {
+            s->placements[place] = s->placements[twin];
+            s->ties[place] = s->ties[twin];
+            return;
+        }
+    place_fold(s, place);
+}
+
 static bool has_one_for_each_row(const scheduler *s, int place) {
     tie tied = s->ties[place];
     return tied.group != NO_GROUP && tied.row_axes == long_axes(shape_of(s, place), 0);
@@ -212,7 +232,11 @@ static void place_all(scheduler *s, uint64_t dense_results) {
         open_first_groups(s);
     for (int place = 0; place < tree->count; place++) {
         s->ties[place] = (tie){.group = NO_GROUP};
-        if (kl_node_is_needed(tree, s->values, place))
+        if (!kl_node_is_needed(tree, s->values, place))
+            continue;
+        if (kl_node_ranks(&tree->nodes[place]))
+            place_ranking(s, place);
+        else
             (s->values[place].launches ? place_fold : place_other)(s, place);
     }
     for (int result = 0; result < tree->result_count; result++) {

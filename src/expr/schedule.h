@@ -1,5 +1,6 @@
 /* What shares a launch. A group is the work of one kernel: reductions over the same axes of the
- * same shape, with whatever can be computed beside them; or a scan; or results of one shape. */
+ * same shape, with whatever can be computed beside them; or a scan, a sort or a select; or results
+ * of one shape. */
 #ifndef KL_EXPR_SCHEDULE_H
 #define KL_EXPR_SCHEDULE_H
 
@@ -8,8 +9,8 @@
 typedef enum kl_fate {
     KL_FATE_INLINE, /* each element is loaded or computed where it is needed */
     KL_FATE_LOOP,   /* the same, for a short reduction */
-    /* A group's reduction or scan, or what follows from those and numbers alone. The group works it
-     * out once for each row, and later groups load it from a temporary. */
+    /* A group's reduction, scan or sort, or what follows from those and numbers alone. The group
+     * works it out once for each row, and later groups load it from a temporary. */
     KL_FATE_ROW,
     /* The fates of a result. */
     KL_FATE_STORED_FOR_ROWS,
@@ -44,7 +45,7 @@ static inline bool kl_node_is_needed(const kl_tree *tree, const kl_operand_value
 }
 
 static inline bool kl_node_reduces(const kl_tree *tree, const kl_operand_value *values, int place) {
-    return values[place].launches && tree->nodes[place].function->form != KL_FORM_SCAN;
+    return values[place].launches && tree->nodes[place].function->form < KL_FORM_SCAN;
 }
 
 /* Whether each of its elements comes from one element of each operand, by strides alone. */

@@ -235,7 +235,7 @@ static kiln_status measure(const kl_site *at) {
 kiln_status kl_infer_shape(const kl_tree *tree, kl_operand_value *values, int place) {
     const kl_node *node = &tree->nodes[place];
     kl_operand_value *value = &values[place];
-    kl_site at = {tree,   node,           node->function->names[0],
+    kl_site at = {tree,   node,           kl_node_name(tree, node),
                   values, .value = value, .shape = &value->array.view.shape};
     for (int k = 0; k < KL_MAX_OPERANDS; k++)
         at.operands[k] = &values[node->operands[k < node->function->arity ? k : 0]];
@@ -255,6 +255,12 @@ kiln_status kl_infer_shape(const kl_tree *tree, kl_operand_value *values, int pl
         return product(&at);
     case KL_FORM_SCAN:
         return scan(&at);
+    case KL_FORM_SORT:
+        return kl_infer_sort(&at);
+    case KL_FORM_SELECT:
+        return kl_infer_select(&at);
+    case KL_FORM_LOOKUP:
+        return kl_infer_lookup(&at);
     default:
         return reduce(&at);
     }

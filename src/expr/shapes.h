@@ -10,7 +10,7 @@ typedef struct kl_operand_value {
     int64_t limit;    /* the least length that it must be an index in, or 0 */
     /* The shape always; the rest for an argument, and for a launch once it has been planned. */
     struct kiln_array array;
-    bool launches;    /* it is a reduction or a scan */
+    bool launches;    /* it is a reduction, a scan, a sort or a select */
     bool flattens;    /* it is a vdot of two shapes */
     bool is_view;     /* strides express it */
     bool has_strides; /* it is an array in C order or a view of one, and `array` has its strides */
@@ -19,7 +19,7 @@ typedef struct kl_operand_value {
     uint32_t axes;
     /* A bit for each axis that, in every array below, runs on into the next one longer than 1. */
     uint32_t merges;
-    int trailing; /* of a take or a subscript: its axes after those of its arrays of indices */
+    int trailing; /* of a take, subscript or quantile: its axes after those of its indices or q */
     int binding;  /* of its array, in the plan */
 } kl_operand_value;
 
@@ -43,7 +43,7 @@ kiln_status kl_check_take_index(const kl_tree *tree, const kl_node *node, const 
 /* How far a roll or a pad moves its source along `axis`. A roll's is below the axis's length. */
 int64_t kl_shift_along(const kl_tree *tree, const kl_operand_value *values, int place, int axis);
 
-/* The shape over which the reduction or scan at `place` runs. */
+/* The shape over which the reduction, scan, sort or select at `place` runs. */
 kl_shape kl_fold_shape(const kl_tree *tree, const kl_operand_value *values, int place);
 /* The axes of length 1 that its first operand gains there, as a matrix does before another. */
 int kl_fold_trailing(const kl_tree *tree, const kl_operand_value *values, int place);

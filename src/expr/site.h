@@ -35,5 +35,8 @@ kiln_status kl_site_check_integer(const kl_site *at, int item, const char *what)
 kiln_status kl_infer_subscript(const kl_site *at);
 kiln_status kl_infer_view(const kl_site *at);
 kiln_status kl_infer_gather(const kl_site *at);
+kiln_status kl_infer_sort(const kl_site *at);
+kiln_status kl_infer_select(const kl_site *at);
+kiln_status kl_infer_lookup(const kl_site *at);
 
 #endif

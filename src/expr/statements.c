@@ -96,11 +96,13 @@ static kl_word next_target(kl_word name) {
     return kl_word_after(kl_word_after(name));
 }
 
-/* rows, columns = x.shape */
-static kiln_status bind_lengths(kl_expr_parser *in, const targets *names, assignment *source) {
+/* rows, columns = x.shape, or nonzero(x) */
+static kiln_status bind_axes(kl_expr_parser *in, const targets *names, assignment *source) {
     kl_word word = names->first;
-    for (int k = 0, shape = in->operand; k < names->count; k++, word = next_target(word)) {
-        KL_TRY(kl_expr_add_length(in, shape, k, names->count));
+    bool is_shape = kl_node_is(&in->tree->nodes[in->operand], KL_OP_SHAPE);
+    for (int k = 0, whole = in->operand; k < names->count; k++, word = next_target(word)) {
+        KL_TRY(
+            (is_shape ? kl_expr_add_length : kl_expr_add_coordinate)(in, whole, k, names->count));
         KL_TRY(bind(in, word, in->operand, source));
     }
     return KILN_OK;
@@ -110,8 +112,8 @@ static kiln_status bind_all(kl_expr_parser *in, const targets *names, assignment
     if (!names->unpacks)
         return bind(in, names->first, in->operand, source);
     const kl_node *tuple = &in->tree->nodes[in->operand];
-    if (kl_node_is(tuple, KL_OP_SHAPE))
-        return bind_lengths(in, names, source);
+    if (kl_node_is(tuple, KL_OP_SHAPE) || kl_node_is(tuple, KL_OP_NONZERO))
+        return bind_axes(in, names, source);
     if (!kl_node_is(tuple, KL_OP_TUPLE))
         return kl_expr_error_at(in, offset_of(in, names->first),
                                 "one value cannot be taken apart into %d names", names->count);

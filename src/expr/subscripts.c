@@ -1,15 +1,31 @@
 /* Reads what stands between the square brackets after an operand. */
 #include "expr/parser.h"
 
+/* False unless the index is an integer that is written out. */
+static bool read_written(const kl_node *nodes, int index, kl_whole *number) {
+    bool is_negative = index >= 0 && kl_node_is(&nodes[index], KL_OP_NEGATIVE);
+    index = is_negative ? nodes[index].operands[0] : index;
+    if (index < 0 || nodes[index].literal.kind != KL_KIND_SIGNED)
+        return false;
+    *number = is_negative ? -nodes[index].literal.whole : nodes[index].literal.whole;
+    return true;
+}
+
+static kiln_status pick_coordinate(kl_expr_parser *in, const kl_node *subscript, int index) {
+    kl_whole axis;
+    if (!read_written(in->tree->nodes, index, &axis) || axis < -KILN_MAX_DIMS ||
+        axis >= KILN_MAX_DIMS)
+        return kl_expr_error_at(in, subscript->offset,
+                                "pick a result of nonzero by its axis, written out");
+    return kl_expr_add_coordinate(in, subscript->operands[0], (int)axis, 0);
+}
+
 /* An item of a tuple is picked here and now, so its number must be written out. */
 static kiln_status pick_item(kl_expr_parser *in, const kl_node *subscript, int index) {
-    const kl_node *nodes = in->tree->nodes, *tuple = &nodes[subscript->operands[0]];
-    bool from_end = index >= 0 && kl_node_is(&nodes[index], KL_OP_NEGATIVE);
-    index = from_end ? nodes[index].operands[0] : index;
+    const kl_node *tuple = &in->tree->nodes[subscript->operands[0]];
     kl_whole item = -1;
-    if (index >= 0 && nodes[index].literal.kind == KL_KIND_SIGNED)
-        item =
-            from_end ? tuple->item_count - nodes[index].literal.whole : nodes[index].literal.whole;
+    if (read_written(in->tree->nodes, index, &item) && item < 0)
+        item += tuple->item_count;
     if (item < 0 || item >= tuple->item_count)
         return kl_expr_error_at(in, subscript->offset,
                                 "pick one of the %d values by its number, written out",
@@ -24,6 +40,8 @@ static kiln_status add_subscript(kl_expr_parser *in, kl_node *subscript) {
     subscript->setting_count = subscript->item_count;
     if (kl_node_is(operand, KL_OP_TUPLE))
         return pick_item(in, subscript, only);
+    if (kl_node_is(operand, KL_OP_NONZERO))
+        return pick_coordinate(in, subscript, only);
     if (!kl_node_is(operand, KL_OP_SHAPE))
         return kl_expr_add(in, subscript);
     if (only < 0)

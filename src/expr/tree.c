@@ -1,5 +1,7 @@
 #include "expr/tree.h"
 
+#include "expr/token.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <uthash.h>
@@ -148,6 +150,13 @@ kiln_status kl_tree_finish(kl_tree *tree) {
     tree->count = count;
     free(places);
     return KILN_OK;
+}
+
+const char *kl_node_name(const kl_tree *tree, const kl_node *node) {
+    if (!kl_node_has_form(node, KL_FORM_SORT))
+        return node->function->names[0];
+    kl_word written = kl_word_at(tree->text + node->offset);
+    return kl_function_find(written.start, written.length)->names[0];
 }
 
 void kl_tree_free(kl_tree *tree) {

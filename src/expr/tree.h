@@ -11,6 +11,8 @@ typedef enum kl_take_mode { KL_TAKE_RAISE, KL_TAKE_CLIP, KL_TAKE_WRAP } kl_take_
 
 typedef enum kl_pad_mode { KL_PAD_CONSTANT, KL_PAD_EDGE, KL_PAD_WRAP, KL_PAD_REFLECT } kl_pad_mode;
 
+typedef enum kl_side { KL_SIDE_LEFT, KL_SIDE_RIGHT } kl_side;
+
 /* The items of a subscript that are no nodes. A slice's start, stop and step follow its mark. */
 enum { KL_ITEM_NONE = -1, KL_ITEM_ELLIPSIS = -2, KL_ITEM_SLICE = -3, KL_SLICE_PARTS = 3 };
 
@@ -33,7 +35,7 @@ typedef struct kl_node {
     bool keepdims;
     int axis_count; /* -1 with no `axis` */
     int8_t axes[KILN_MAX_DIMS];
-    int setting;      /* ddof, decimals, a mode, or the dimensions that a length asks for */
+    int setting;      /* ddof, decimals, a mode, a side, descending, or the dimensions asked for */
     kiln_dtype dtype; /* of a cast */
     size_t offset;    /* where messages point */
 } kl_node;
@@ -75,6 +77,28 @@ static inline const char *kl_tree_parameter_name(const kl_tree *tree, size_t ind
 
 static inline bool kl_node_is(const kl_node *node, kl_op op) {
     return kl_function_is(node->function, op);
+}
+
+static inline bool kl_node_has_form(const kl_node *node, kl_function_form form) {
+    return node->function && node->function->form == form;
+}
+
+/* Whether it is a sort or a select, which give each element a place. */
+static inline bool kl_node_ranks(const kl_node *node) {
+    return kl_node_has_form(node, KL_FORM_SORT) || kl_node_has_form(node, KL_FORM_SELECT);
+}
+
+/* What messages call its function. A sort has the name of the call that needs it, such as median.
+ */
+const char *kl_node_name(const kl_tree *tree, const kl_node *node);
+
+/* The node that a coordinate or an axis of a mask counts in. */
+static inline int kl_node_mask(const kl_tree *tree, const kl_node *node) {
+    return tree->nodes[node->items[0]].operands[0];
+}
+
+static inline const int *kl_subscript_next_item(const int *item) {
+    return item + (*item == KL_ITEM_SLICE ? 1 + KL_SLICE_PARTS : 1);
 }
 
 static inline int kl_node_arity(const kl_node *node) {

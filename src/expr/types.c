@@ -55,8 +55,8 @@ static kiln_status refuse_operands(const inference *in, const kl_node *node, kil
                          : kl_dtype_kind(common) == KL_KIND_COMPLEX
                              ? "use real(), imag() or abs() first"
                              : "cast to one integer type, and put comparisons in parentheses";
-    return kl_node_refuse(in->tree, node, "%s does not take %s, which %s; %s", function->names[0],
-                          kiln_dtype_name(common),
+    return kl_node_refuse(in->tree, node, "%s does not take %s, which %s; %s",
+                          kl_node_name(in->tree, node), kiln_dtype_name(common),
                           function->arity == 1 ? "its operand is" : "its operands come to", advice);
 }
 
@@ -85,9 +85,6 @@ static kiln_status check_indices(const inference *in, const kl_node *node) {
         int used = kl_node_use(node, k);
         if (used < 0 || in->values[used].number.kind || kl_dtype_is_integer(in->types[used].result))
             continue;
-        if (in->types[used].result == KILN_BOOL)
-            return kl_node_refuse(in->tree, node,
-                                  "a boolean mask is not supported as an index; use where()");
         return kl_node_refuse(in->tree, node, "the indices are %s; cast them to int32 or int64",
                               kiln_dtype_name(in->types[used].result));
     }
@@ -123,6 +120,9 @@ static kiln_status infer(const inference *in, const kl_node *node, kl_typing *ty
                                   function->names[0], kiln_dtype_name(second));
     }
     KL_TRY(find_loop(in, node, operands, count, &type->loop));
+    /* As in NumPy, a number that is sought is a 0-d array. */
+    for (int k = 0; kl_function_is(function, KL_OP_SEARCHSORTED) && k < count; k++)
+        type->loop = kl_dtype_promote(type->loop, in->types[operands[k]].result);
     const kiln_dtype results[] = {[KL_YIELD_SAME] = type->loop,
                                   [KL_YIELD_BOOL] = KILN_BOOL,
                                   [KL_YIELD_COMPONENT] = kl_dtype_component(type->loop),
@@ -137,9 +137,10 @@ static kiln_status infer(const inference *in, const kl_node *node, kl_typing *ty
     return KILN_OK;
 }
 
-kiln_status kl_infer_types(const kl_tree *tree, const kl_operand_value *values, kl_typing *types) {
+kiln_status kl_infer_types(const kl_tree *tree, const kl_operand_value *values, int first, int end,
+                           kl_typing *types) {
     inference in = {tree, values, types};
-    for (int k = 0; k < tree->count; k++)
+    for (int k = first; k < end; k++)
         if (values[k].number.kind)
             types[k].result = default_dtype(values[k].number.kind);
         else if (tree->nodes[k].argument)

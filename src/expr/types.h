@@ -9,8 +9,10 @@ typedef struct kl_typing {
     kiln_dtype loop;   /* what the function computes in */
 } kl_typing;
 
-/* Fills a typing for each node, or refuses operands that a function does not take. */
-kiln_status kl_infer_types(const kl_tree *tree, const kl_operand_value *values, kl_typing *types);
+/* Fills a typing for each node from `first` up to `end`, or refuses operands that a function does
+ * not take. */
+kiln_status kl_infer_types(const kl_tree *tree, const kl_operand_value *values, int first, int end,
+                           kl_typing *types);
 
 /* What holds an element in kernel code. */
 static inline kiln_dtype kl_dtype_in_code(kiln_dtype dtype) {

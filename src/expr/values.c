@@ -31,8 +31,39 @@ static void clear(kl_operand_value *value, kiln_queue *queue) {
     value->limit = 0;
 }
 
+static kiln_status stop_at_mask(kl_expression_frame *frame, const kl_node *user, int mask) {
+    frame->mask = mask;
+    frame->mask_offset = user->offset;
+    return KILN_ERROR_ARGUMENT;
+}
+
+/* Only its dtype tells a mask from indices. The nodes before `*typed` have theirs. */
+static kiln_status look_for_mask(const kl_tree *tree, kl_expression_frame *frame, int place,
+                                 int *typed) {
+    const kl_node *node = &tree->nodes[place];
+    bool selects = kl_node_is(node, KL_OP_FLATNONZERO);
+    if (!selects && !kl_node_is(node, KL_OP_SUBSCRIPT))
+        return KILN_OK;
+    const int *item = selects ? node->operands : node->items;
+    for (const int *end = item + (selects ? 1 : node->item_count); item < end;
+         item = kl_subscript_next_item(item)) {
+        if (*item < 0 || (!selects && frame->values[*item].number.kind))
+            continue;
+        KL_TRY(kl_infer_types(tree, frame->values, *typed, place, frame->types));
+        *typed = place;
+        if (!selects && frame->types[*item].result != KILN_BOOL)
+            continue;
+        if (!selects && !kl_value_shape(&frame->values[*item])->ndim)
+            return kl_node_refuse(tree, node, "a mask needs at least one dimension; use where()");
+        return stop_at_mask(frame, node, *item);
+    }
+    return KILN_OK;
+}
+
 kiln_status kl_expression_find_values(const kl_tree *tree, const kl_request *request,
-                                      kl_operand_value *values) {
+                                      kl_expression_frame *frame) {
+    kl_operand_value *values = frame->values;
+    int typed = 0;
     uint64_t used = 0;
     for (int place = 0; place < tree->count; place++) {
         kl_operand_value *value = &values[place];
@@ -43,6 +74,7 @@ kiln_status kl_expression_find_values(const kl_tree *tree, const kl_request *req
         KL_TRY(kl_expression_find_number(tree, request->args, values, place));
         if (value->number.kind)
             continue;
+        KL_TRY(look_for_mask(tree, frame, place, &typed));
         KL_TRY(argument ? take_array(tree, request, argument - 1, &value->array.view)
                         : kl_infer_shape(tree, values, place));
         kl_find_merges(tree, values, place);

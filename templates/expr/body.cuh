@@ -38,6 +38,16 @@
     ${closes_loop}[step] = ${operand};
     }
     const auto ${name} = ${fold}::of_all<${length}>(${closes_loop}, 1);
+    %elif opens_search
+    ${type} ${name} = 0;
+    for (${type} ${name}_end = ${opens_search}; ${name} < ${name}_end;) {
+    const ${type} ${name}_middle = ${name} + ((${name}_end - ${name}) >> 1);
+    %elif closes_search
+    if (${operand})
+        ${closes_search} = ${closes_search}_middle + 1;
+    else
+        ${closes_search}_end = ${closes_search}_middle;
+    }
     %elif total
         %if search
     const ${type} ${name} = ${total}.index;

@@ -1,4 +1,4 @@
-%# An elementwise kernel's operation, or the `each` of a reduction.
+%# An elementwise kernel's operation, the `each` of a reduction, or the `post` of a sort.
 %for each
     %include expr/body.cuh
 %end

@@ -13,6 +13,7 @@ KILN_INLINE ${Result} ${name}(
     %include expr/comparisons.cuh
     %include expr/maths.cuh
     %include expr/indices.cuh
+    %include expr/lookups.cuh
 }
 %end
 %for definitions

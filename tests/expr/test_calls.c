@@ -189,7 +189,7 @@ static void bad_indices_and_shapes_get_a_caret(void **state) {
     static const char *const cases[][2] = {{"x[::0]", "cannot be zero"},
                                            {"x[:, -4]", "index -4 is outside axis 1"},
                                            {"x[0, 0, :]", "too many indices"},
-                                           {"x[x > 0]", "boolean mask"},
+                                           {"x[x.T > 0]", "mask has shape (3, 2)"},
                                            {"x[x * 0.5]", "indices are float64"},
                                            {"x[:x.size / 2]", "divide with //"},
                                            {"x[:sum(x)]", "must be a number"},
