@@ -159,6 +159,13 @@ static void declare_outputs(kl_steps *steps) {
     }
 }
 
+/* Such a sort can use its default output as one of its buffers. */
+static bool stores_only_keys(const kl_steps *steps) {
+    return steps->launch->output_count == 1 &&
+           steps->launch->outputs[0].node == steps->launch->node &&
+           main_node(steps)->function->yield == KL_YIELD_SAME;
+}
+
 static kiln_status create(writer *out, const kl_source *parts) {
     kl_steps *steps = &out->steps;
     const kl_lowering *lowering = steps->lowering;
@@ -175,8 +182,8 @@ static kiln_status create(writer *out, const kl_source *parts) {
                                  .type = kl_dtype_spelling(lowering->types[node].loop),
                                  .key = parts[KEY].text.data, .is_generated = true};
         options.flags = main_node(steps)->setting ? KILN_SORT_DESCENDING : 0;
-        options.outputs = parts[OUTPUTS].text.data;
-        options.post = parts[EACH].text.data;
+        options.outputs = stores_only_keys(steps) ? NULL : parts[OUTPUTS].text.data;
+        options.post = stores_only_keys(steps) ? NULL : parts[EACH].text.data;
     } else if (steps->launch->folds) {
         bool reduces = kl_node_reduces(lowering->tree, lowering->values, node);
         text = (kl_program_text){reduces ? KL_REDUCTION : KL_SCAN, text.signature,

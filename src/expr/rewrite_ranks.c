@@ -108,11 +108,14 @@ static kiln_status add_starts(kl_expr_parser *in, const kl_node *call, int sorte
 }
 
 kiln_status kl_expr_add_unique(kl_expr_parser *in, const kl_node *call) {
-    int sorted, size, starts, values;
+    int sorted, size, starts;
     KL_TRY(add_part(in, call, KL_OP_SORT, call->operands[0], 0, &sorted));
     KL_TRY(add_part(in, call, KL_OP_SIZE, sorted, 0, &size));
     KL_TRY(add_starts(in, call, sorted, size, &starts));
-    KL_TRY(add_part(in, call, KL_OP_TAKE, sorted, starts, &values));
+    kl_node take = kl_expr_part_of(call, KL_OP_TAKE, sorted, starts);
+    take.setting = KL_TAKE_CLIP; /* which needs no check */
+    KL_TRY(kl_expr_add(in, &take));
+    int values = in->operand;
     if (kl_node_is(call, KL_OP_UNIQUE))
         return KILN_OK;
     KL_TRY(add_appended(in, call, starts, size));

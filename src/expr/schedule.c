@@ -149,18 +149,10 @@ static void place_fold(scheduler *s, int place) {
         (tie){index, round + 1, wanted.reduces ? long_axes(shape_of(s, place), 0) : misaligned};
 }
 
-/* Whether one sort or select gives both, as it does the values and the indices of a topk. */
-static bool rank_alike(const scheduler *s, int first, int second) {
-    const kl_node *a = &s->tree->nodes[first], *b = &s->tree->nodes[second];
-    return kl_node_has_form(a, b->function->form) && a->operands[0] == b->operands[0] &&
-           s->values[first].axes == s->values[second].axes && a->axis_count == b->axis_count &&
-           a->setting == b->setting && a->item_count == b->item_count &&
-           (!a->item_count || a->items[0] == b->items[0]);
-}
-
 static void place_ranking(scheduler *s, int place) {
     for (int twin = s->tree->nodes[place].operands[0]; twin < place; twin++)
-        if (s->placements[twin].fate == KL_FATE_ROW && rank_alike(s, twin, place)) {
+        if (s->placements[twin].fate == KL_FATE_ROW &&
+            kl_nodes_rank_alike(s->tree, s->values, twin, place)) {
             s->placements[place] = s->placements[twin];
             s->ties[place] = s->ties[twin];
             return;

@@ -57,4 +57,14 @@ static inline bool kl_node_is_pointwise(const kl_tree *tree, const kl_operand_va
             function->form == KL_FORM_PRODUCT);
 }
 
+/* Whether one sort or select gives both, as it does the values and the indices of a topk. */
+static inline bool kl_nodes_rank_alike(const kl_tree *tree, const kl_operand_value *values,
+                                       int first, int second) {
+    const kl_node *a = &tree->nodes[first], *b = &tree->nodes[second];
+    return kl_node_has_form(a, b->function->form) && a->operands[0] == b->operands[0] &&
+           values[first].axes == values[second].axes && a->axis_count == b->axis_count &&
+           a->setting == b->setting && a->item_count == b->item_count &&
+           (!a->item_count || a->items[0] == b->items[0]);
+}
+
 #endif

@@ -8,6 +8,7 @@ enum { FOR_HEAD = 1, FOR_TAIL = 2 };
 
 typedef struct splitter {
     const kl_tree *whole;
+    const kl_operand_value *values; /* of the nodes up to the mask */
     kl_split *split;
     size_t offset; /* that messages about the select point to */
     int *places;   /* of the whole's nodes, in the copy */
@@ -24,6 +25,17 @@ static bool is_mask(const splitter *s, const kl_node *user, int used) {
     return used == s->split->mask && s->split->mask_ndim && kl_node_is(user, KL_OP_SUBSCRIPT);
 }
 
+/* Whether the head has a sort that gives this node too, as that of a topk's values does. */
+static bool comes_with_head(const splitter *s, const int *needs, int place) {
+    const kl_node *node = &s->whole->nodes[place];
+    if (place > s->split->mask || !kl_node_has_form(node, KL_FORM_SORT))
+        return false;
+    for (int twin = node->operands[0]; twin <= s->split->mask; twin++)
+        if (needs[twin] & FOR_HEAD && kl_nodes_rank_alike(s->whole, s->values, twin, place))
+            return true;
+    return false;
+}
+
 /* Goes down the tree to find which side needs the elements of each node. What there is no room to
  * pass is computed by both. */
 static void find_shared(const splitter *s, int room, int *needs) {
@@ -36,7 +48,8 @@ static void find_shared(const splitter *s, int room, int *needs) {
         const kl_node *node = &tree->nodes[place];
         if (!node->function || kl_node_measures(node) || is_selection(s, node))
             continue;
-        if (needs[place] == (FOR_HEAD | FOR_TAIL) && node->function->form > KL_FORM_TAKE &&
+        if (needs[place] & FOR_TAIL && node->function->form > KL_FORM_TAKE &&
+            (needs[place] & FOR_HEAD || comes_with_head(s, needs, place)) &&
             split->shared_count < room) {
             split->shared[split->shared_count++] = place;
             needs[place] = FOR_HEAD;
@@ -158,13 +171,18 @@ static kiln_status make_parts(const kl_expression *whole, splitter *s) {
     return make_tail(s, &s->split->tail->tree);
 }
 
-static kiln_status add_split(const kl_expression *whole, const kl_split *wanted, size_t offset) {
+static kiln_status add_split(const kl_expression *whole, const kl_expression_frame *frame,
+                             const kl_split *wanted) {
     const kl_tree *tree = &whole->tree;
     int most_items = 1;
     for (int place = 0; place < tree->count; place++)
         most_items =
             tree->nodes[place].item_count > most_items ? tree->nodes[place].item_count : most_items;
-    splitter s = {tree, malloc(sizeof *s.split), offset, calloc((size_t)tree->count, sizeof(int)),
+    splitter s = {tree,
+                  frame->values,
+                  malloc(sizeof *s.split),
+                  frame->mask_offset,
+                  calloc((size_t)tree->count, sizeof(int)),
                   .items = calloc((size_t)most_items * KILN_MAX_DIMS, sizeof(int))};
     if (s.split)
         *s.split = *wanted;
@@ -197,8 +215,7 @@ kiln_status kl_expression_split(const kl_expression *whole, const kl_expression_
     if (*split)
         return KILN_OK;
     kl_lock_take(&whole->lowered->lock);
-    kiln_status status =
-        find_split(whole, &wanted) ? KILN_OK : add_split(whole, &wanted, frame->mask_offset);
+    kiln_status status = find_split(whole, &wanted) ? KILN_OK : add_split(whole, frame, &wanted);
     kl_lock_drop(&whole->lowered->lock);
     *split = find_split(whole, &wanted);
     return status;

@@ -169,8 +169,13 @@ static void refuse_in_a_graph_what_ran_before(const fake_driver *fake) {
     assert_ok(KILN_RUN(queue, kernels[3], row(0, 4), KILN_NEW(&made)));
     kiln_array_free(made);
     assert_ok(KILN_RUN(queue, kernels[4], row(0, 4), KILN_HOST(&total)));
+    kiln_kernel *masked;
+    assert_ok(kiln_expression("x", "x[x > 0]", NULL, &masked));
     long launches = fake->launches;
     CU(cuStreamBeginCapture, kiln_queue_stream(queue), CU_STREAM_CAPTURE_MODE_GLOBAL);
+    assert_fails(KILN_RUN(queue, masked, row(0, 4), row(1, 4)), KILN_ERROR_CAPTURE,
+                 "how many elements", "^");
+    kiln_kernel_free(masked);
     assert_fails(KILN_RUN(queue, kernels[3], row(0, 4), KILN_NEW(&made)), KILN_ERROR_CAPTURE,
                  "KILN_NEW", "before the capture");
     assert_null(made);

@@ -69,6 +69,15 @@ static void a_running_sum_is_the_hand_written_scan(void **state) {
                     KILN_ARGS(some, KILN_NEW(&unused)));
 }
 
+static void a_sort_is_the_hand_written_sort(void **state) {
+    (void)state;
+    kiln_kernel *by_hand;
+    kiln_array *unused;
+    assert_ok(kiln_sort("T *x", "T", "x[i]", NULL, &by_hand));
+    check_same_code(expression("x", "sort(x, None)"), keep_kernel(by_hand),
+                    KILN_ARGS(KILN_SPAN((float *)NULL, 1000), KILN_NEW(&unused)));
+}
+
 /* How often the PTX for rows of 4096 has `instruction`, on the architecture that has it most. */
 static int count_in_ptx(const char *text, kiln_dtype dtype, const char *instruction) {
     kiln_queue **queues;
@@ -125,6 +134,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(axpy_is_the_hand_written_kernel),
         cmocka_unit_test(a_dot_product_is_the_hand_written_reduction),
         cmocka_unit_test(a_running_sum_is_the_hand_written_scan),
+        cmocka_unit_test(a_sort_is_the_hand_written_sort),
         cmocka_unit_test(a_softmax_takes_each_exponential_once),
         cmocka_unit_test(a_variance_makes_no_double_of_each_element),
         cmocka_unit_test(one_thread_may_hold_a_row_of_many_packs),

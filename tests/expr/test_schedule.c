@@ -14,21 +14,26 @@ typedef struct job {
 } job;
 
 /* x is a matrix, w one of its rows, and b one of its columns. */
-static void check_launches(const job *jobs, size_t count) {
+static int count_launches(const char *text) {
     kiln_array *x = ZEROS(KILN_FLOAT32, 96, 1024), *w = ZEROS(KILN_FLOAT32, 1024),
                *b = ZEROS(KILN_FLOAT32, 96), *made[3];
+    kiln_kernel *kernel = expression("x, w, b", text);
+    const kiln_arg args[] = {kiln_arg_array_(x), kiln_arg_array_(w), kiln_arg_array_(b),
+                             KILN_NEW(&made[0]), KILN_NEW(&made[1]), KILN_NEW(&made[2])};
+    size_t arity;
+    kiln_code *code;
+    assert_ok(kiln_kernel_arity(test_queue(), kernel, &arity));
+    assert_ok(kiln_inspect(test_queue(), kernel, NULL, arity, args, KILN_DETAIL_SOURCE, &code));
+    int launches = 0;
+    for (const kiln_code *launch = code; launch; launch = launch->next)
+        launches++;
+    kiln_code_free(code);
+    return launches;
+}
+
+static void check_launches(const job *jobs, size_t count) {
     for (size_t k = 0; k < count; k++) {
-        kiln_kernel *kernel = expression("x, w, b", jobs[k].text);
-        const kiln_arg args[] = {kiln_arg_array_(x), kiln_arg_array_(w), kiln_arg_array_(b),
-                                 KILN_NEW(&made[0]), KILN_NEW(&made[1]), KILN_NEW(&made[2])};
-        size_t arity;
-        kiln_code *code;
-        assert_ok(kiln_kernel_arity(test_queue(), kernel, &arity));
-        assert_ok(kiln_inspect(test_queue(), kernel, NULL, arity, args, KILN_DETAIL_SOURCE, &code));
-        int launches = 0;
-        for (const kiln_code *launch = code; launch; launch = launch->next)
-            launches++;
-        kiln_code_free(code);
+        int launches = count_launches(jobs[k].text);
         if (launches != jobs[k].launches)
             fail_msg("%s takes %d launches, not %d", jobs[k].text, launches, jobs[k].launches);
     }
@@ -54,6 +59,20 @@ static void reductions_over_the_same_axes_share_a_pass(void **state) {
                                {"h = x + w; h, sum(h * h)", 1},
                                {"sum(x, 0), sum(x, 1)", 2},
                                {"(x - mean(x, 0)) / std(x, 0)", 2}};
+    check_launches(jobs, COUNT(jobs));
+}
+
+/* How many launches a sort takes is the device's choice. */
+static void nothing_is_sorted_or_selected_twice(void **state) {
+    (void)state;
+    int sort = count_launches("sort(x)"), select = count_launches("flatnonzero(x)") - 1;
+    const job jobs[] = {{"float16(sort(abs(x - w)) / 2), argsort(abs(x - w))", sort},
+                        {"topk(x, 5)", sort},
+                        {"median(x, 1), quantile(x, 0.9, 1) - quantile(x, 0.1, 1)", sort + 1},
+                        {"searchsorted(w, x) + 1", 1},
+                        {"m = x > 0; sum(x[m] * (x + w)[m])", select + 1},
+                        {"v, at = topk(x, 5); at[v > 0]", sort + select + 1},
+                        {"unique_counts(x)", count_launches("sort(x, None)") + select + 1}};
     check_launches(jobs, COUNT(jobs));
 }
 
@@ -156,6 +175,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(steps_views_and_casts_take_no_launch),
         cmocka_unit_test(reductions_over_the_same_axes_share_a_pass),
+        cmocka_unit_test(nothing_is_sorted_or_selected_twice),
         cmocka_unit_test(a_row_goes_back_over_its_elements),
         cmocka_unit_test(a_short_inner_reduction_is_a_loop),
         cmocka_unit_test(a_loop_reads_its_input_as_the_call_found_it),

@@ -3,8 +3,8 @@ import os
 import unittest
 
 from binding import Array, upload
-from oracle import (NAMES, ROUNDS, Error, Expression, architectures, assert_results, download, np,
-                    results_by_numpy, upload_as)
+from oracle import (NAMES, ROUNDS, Error, Expression, architectures, assert_like_numpy,
+                    assert_results, download, np, results_by_numpy, upload_as)
 
 GPUS = architectures() if os.environ.get("KILN_TEST_NVRTC") else []
 SPECIALS = [np.nan, -np.nan, np.inf, -np.inf, 0.0, -0.0]
@@ -97,6 +97,10 @@ class Sorts(Case):
                      "take_along_axis(x, argsort(-x), 1), sort(sum(x, 0)), argsort(-arange(5))"):
             self.check(text, x=x)
 
+    def test_long_rows(self):
+        x = self.random.standard_normal((2, 70001)).astype(np.float32)
+        self.check("sort(x), topk(x * 2, 50)[1], argsort(x.T, None), median(x)", x=x)
+
     def test_in_place(self):
         x = tied(self.random, np.int32, (200, 200))
         for text in ("sort(x)", "sort(x.T, 0)", "sort(x[::-1])", "sort(x) - x"):
@@ -168,14 +172,18 @@ class Masks(Case):
     def test_a_mask_among_other_indices(self):
         x = tied(self.random, np.int32, (6, 7, 8))[:, ::-1]
         for text in ("x[x[:, 0, 0] > 0]", "x[:, x[0] > 0]", "x[x[..., 0] > 0, 1::2]",
-                     "x[2, ..., None, x[0, 0] > 0]", "x[arange(6) < 3, :, arange(8) > 4]",
-                     "x[arange(6) % 2 == 0, arange(3)].T"):
+                     "x[2, ..., None, x[0, 0] > 0]"):
             self.check(text, x=x)
+
+    def test_a_count_may_have_to_match_another_length(self):
+        assert_like_numpy("x[arange(6) < 3, :, arange(8) > 4], x[arange(6) % 2 == 0, arange(3)].T",
+                          x=tied(self.random, np.int32, (6, 7, 8)))
 
     def test_inside_other_work(self):
         x = tied(self.random, np.int32, (20, 30))
         for text in ("m = x > 0; x[m] * (x + 1)[m] - max(x), m", "y = x[x > 0]; sort(y[y < 5])",
                      "x[x > 0].size + x", "s = sort(x); s[s > mean(s)], s, mean(s)",
+                     "v, at = topk(x, 4); at[v > 7], flatnonzero(k), unique(k)",
                      "y = x[x > 0]; y[:y.size // k], median(y)"):
             self.check(text, x=x, k=3)
 
