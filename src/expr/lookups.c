@@ -18,7 +18,7 @@ static row find_row(const kl_gather *at) {
     row found = {0};
     if (at->node->axis_count >= 0) {
         int ndim = kl_gather_ndim(at, at->self), first = ndim - at->values[at->self].trailing;
-        found.axis = __builtin_ctz(at->values[at->source].axes);
+        found.axis = __builtin_ctz(at->values[at->self].axes);
         found.before = kl_gather_walk(at, at->self, first, first + found.axis);
         found.before = kl_gather_descend(at, found.before, at->source, found.axis, found.axis + 1);
         found.after = kl_gather_walk(at, at->self, first + found.axis, ndim);

@@ -36,7 +36,7 @@ kiln_status kl_infer_select(const kl_site *at) {
 }
 
 static kiln_status check_fractions(const kl_site *at) {
-    for (int k = 0; k < at->node->item_count; k++) {
+    for (int k = 1; k < at->node->item_count; k++) {
         const kl_number *q = &at->values[at->node->items[k]].number;
         if (q->kind && !(q->real >= 0 && q->real <= 1))
             return kl_site_refuse(at, "q is %g, but it must be from 0 to 1", q->real);
@@ -46,19 +46,20 @@ static kiln_status check_fractions(const kl_site *at) {
 
 /* The axes of q come first, and then those that a reduction would leave. */
 static kiln_status quantile(const kl_site *at) {
-    int unsorted = at->tree->nodes[at->node->operands[0]].operands[0];
-    const kl_shape *whole = kl_value_shape(&at->values[unsorted]);
+    const kl_shape *sorted = kl_value_shape(at->operands[0]);
+    int64_t unsorted_ndim = kl_value_integer(&at->values[at->node->items[0]]);
+    KL_TRY(kl_site_read_axes(at, sorted));
     KL_TRY(check_fractions(at));
     if (kl_node_is(at->node, KL_OP_QUANTILE))
         *at->shape = *kl_value_shape(at->operands[1]);
-    for (int axis = 0; axis < whole->ndim; axis++) {
-        bool is_sorted = at->operands[0]->axes >> axis & 1;
+    for (int axis = 0; axis < unsorted_ndim; axis++) {
+        bool is_sorted = at->node->axis_count < 0 || at->value->axes >> axis & 1;
         if (is_sorted && !at->node->keepdims)
             continue;
         if (at->shape->ndim == KILN_MAX_DIMS)
             return kl_site_refuse(
                 at, "the result of quantile would pass the limit of %d dimensions", KILN_MAX_DIMS);
-        at->shape->lengths[at->shape->ndim++] = is_sorted ? 1 : whole->lengths[axis];
+        at->shape->lengths[at->shape->ndim++] = is_sorted ? 1 : sorted->lengths[axis];
         at->value->trailing++;
     }
     return kl_site_check_size(at);

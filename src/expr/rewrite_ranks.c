@@ -26,21 +26,24 @@ kiln_status kl_expr_add_topk(kl_expr_parser *in, kl_node *call) {
 static kiln_status add_fractions(kl_expr_parser *in, kl_node *call) {
     const kl_node *q = &in->tree->nodes[call->operands[1]];
     bool is_list = kl_node_is(q, KL_OP_TUPLE) && q->item_count;
-    call->item_count = call->setting_count = is_list ? q->item_count : 1;
-    for (int k = 0; k < call->item_count; k++)
-        call->items[k] = is_list ? q->items[k] : call->operands[1];
+    int count = is_list ? q->item_count : 1;
+    for (int k = 0; k < count; k++)
+        call->items[call->item_count++] = is_list ? q->items[k] : call->operands[1];
+    call->setting_count = call->item_count;
     if (!is_list)
         return KILN_OK;
     kl_node stack = kl_expr_part_of(call, KL_OP_STACK, 0, 0);
     stack.axis_count = 1;
-    stack.items = call->items;
-    stack.item_count = call->item_count;
+    stack.items = call->items + 1;
+    stack.item_count = count;
     KL_TRY(kl_expr_add(in, &stack));
     call->operands[1] = in->operand;
     return KILN_OK;
 }
 
+/* Its first item is the operand's number of dimensions, which a flat sort does not keep. */
 kiln_status kl_expr_add_quantile(kl_expr_parser *in, kl_node *call) {
+    KL_TRY(add_part(in, call, KL_OP_NDIM, call->operands[0], 0, &call->items[call->item_count++]));
     kl_node sort = kl_expr_part_of(call, KL_OP_SORT, call->operands[0], 0);
     sort.axis_count = call->axis_count;
     sort.axes[0] = call->axes[0];

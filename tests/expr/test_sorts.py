@@ -184,6 +184,8 @@ class Masks(Case):
         for text in ("m = x > 0; x[m] * (x + 1)[m] - max(x), m", "y = x[x > 0]; sort(y[y < 5])",
                      "x[x > 0].size + x", "s = sort(x); s[s > mean(s)], s, mean(s)",
                      "v, at = topk(x, 4); at[v > 7], flatnonzero(k), unique(k)",
+                     "m = median(x, 0); x[x > m], m",
+                     "m = median(x, keepdims=true); x[x > m], m",
                      "y = x[x > 0]; y[:y.size // k], median(y)"):
             self.check(text, x=x, k=3)
 
