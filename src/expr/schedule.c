@@ -26,7 +26,8 @@ typedef struct group {
     kl_shape shape;
     uint32_t along;    /* the reduced axes, as kl_operand_value has them */
     uint32_t row_axes; /* the others, less those of length 1 */
-    bool reduces, scans;
+    bool reduces;
+    bool scans; /* or sorts or selects: its results are not one for each row */
     int folds[KL_MAX_ROUNDS];
 } group;
 
@@ -148,6 +149,17 @@ static void place_fold(scheduler *s, int place) {
         (tie){index, round + 1, wanted.reduces ? long_axes(shape_of(s, place), 0) : misaligned};
 }
 
+static void place_ranking(scheduler *s, int place) {
+    for (int twin = s->tree->nodes[place].operands[0]; twin < place; twin++)
+        if (s->placements[twin].fate == KL_FATE_ROW &&
+            kl_nodes_rank_alike(s->tree, s->values, twin, place)) {
+            s->placements[place] = s->placements[twin];
+            s->ties[place] = s->ties[twin];
+            return;
+        }
+    place_fold(s, place);
+}
+
 static bool has_one_for_each_row(const scheduler *s, int place) {
     tie tied = s->ties[place];
     return tied.group != NO_GROUP && tied.row_axes == long_axes(shape_of(s, place), 0);
@@ -212,7 +224,11 @@ static void place_all(scheduler *s, uint64_t dense_results) {
         open_first_groups(s);
     for (int place = 0; place < tree->count; place++) {
         s->ties[place] = (tie){.group = NO_GROUP};
-        if (kl_node_is_needed(tree, s->values, place))
+        if (!kl_node_is_needed(tree, s->values, place))
+            continue;
+        if (kl_node_ranks(&tree->nodes[place]))
+            place_ranking(s, place);
+        else
             (s->values[place].launches ? place_fold : place_other)(s, place);
     }
     for (int result = 0; result < tree->result_count; result++) {

@@ -1,5 +1,6 @@
 /* What shares a launch. A group is the work of one kernel: reductions over the same axes of the
- * same shape, with whatever can be computed beside them; or a scan; or results of one shape. */
+ * same shape, with whatever can be computed beside them; or a scan, a sort or a select; or results
+ * of one shape. */
 #ifndef KL_EXPR_SCHEDULE_H
 #define KL_EXPR_SCHEDULE_H
 
@@ -8,8 +9,8 @@
 typedef enum kl_fate {
     KL_FATE_INLINE, /* each element is loaded or computed where it is needed */
     KL_FATE_LOOP,   /* the same, for a short reduction */
-    /* A group's reduction or scan, or what follows from those and numbers alone. The group works it
-     * out once for each row, and later groups load it from a temporary. */
+    /* A group's reduction, scan or sort, or what follows from those and numbers alone. The group
+     * works it out once for each row, and later groups load it from a temporary. */
     KL_FATE_ROW,
     /* The fates of a result. */
     KL_FATE_STORED_FOR_ROWS,
@@ -44,7 +45,7 @@ static inline bool kl_node_is_needed(const kl_tree *tree, const kl_operand_value
 }
 
 static inline bool kl_node_reduces(const kl_tree *tree, const kl_operand_value *values, int place) {
-    return values[place].launches && tree->nodes[place].function->form != KL_FORM_SCAN;
+    return values[place].launches && tree->nodes[place].function->form < KL_FORM_SCAN;
 }
 
 /* Whether each of its elements comes from one element of each operand, by strides alone. */
@@ -54,6 +55,16 @@ static inline bool kl_node_is_pointwise(const kl_tree *tree, const kl_operand_va
     return function && !values[place].launches &&
            (values[place].is_view || function->form == KL_FORM_ELEMENTWISE ||
             function->form == KL_FORM_PRODUCT);
+}
+
+/* Whether one sort or select gives both, as it does the values and the indices of a topk. */
+static inline bool kl_nodes_rank_alike(const kl_tree *tree, const kl_operand_value *values,
+                                       int first, int second) {
+    const kl_node *a = &tree->nodes[first], *b = &tree->nodes[second];
+    return kl_node_has_form(a, b->function->form) && a->operands[0] == b->operands[0] &&
+           values[first].axes == values[second].axes && a->axis_count == b->axis_count &&
+           a->setting == b->setting && a->item_count == b->item_count &&
+           (!a->item_count || a->items[0] == b->items[0]);
 }
 
 #endif
