@@ -14,6 +14,7 @@ const kl_tuning kl_hopper_tuning = {
     .scan_columns = {512, 128, 16, 1},
     .scan_tiles = {512, 64, 8, 3},
     .select = {256, 128, 8, 0},
+    .select_batch = 4,
     .sort_rows = {256, 128, 16, 3},
     .sort_small = {256, 64, 8, 4},
     .sort_large = {512, 96, 16, 2},

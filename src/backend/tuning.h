@@ -51,6 +51,7 @@ typedef struct kl_tuning {
     kl_block_tuning reduce_costly_columns; /* whose totals are costly to join */
     kl_block_tuning scan_columns, scan_tiles;
     kl_block_tuning select;
+    int select_batch; /* kept elements that a thread loads at once */
     /* For tiles of whole rows; and for long rows, in a small sort and a large one. */
     kl_block_tuning sort_rows, sort_small, sort_large;
     /* A sort lists the best so far if it keeps no more than one in `few_places`, and a block's

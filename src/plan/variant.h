@@ -73,7 +73,7 @@ typedef struct kl_variant {
     uint8_t columns;        /* a fold takes several columns at once */
     uint8_t pass;           /* of a reduction that takes a launch for each pass over its elements */
     uint8_t index_bytes;    /* that a sort carries beside each key; 0 if `post` needs none */
-    uint8_t uses_output;    /* a sort's keys pass through its output on their way */
+    uint8_t spare_output;   /* 1 + an output that a sort's keys pass through on their way */
     uint16_t cached_bins;   /* that a block keeps, where it has no room for all */
     uint8_t keeps_rows;     /* so that what is known of each row goes through memory */
     uint8_t row_step;       /* the kl_step of the walk to that */

@@ -1,7 +1,7 @@
 /* Sizes the GPU skeleton of a select. */
 #include "skeleton/cuda.h"
 
-enum { MOST_FLAGS = 32 /* of a thread, which make one word */ };
+enum { MOST_FLAGS = 32 /* of a thread, so that a lane holds a word of its warp's */ };
 
 /* cuda/select.cu says what these mean. */
 KL_GEOMETRY(select_geometry, int64_t count, skew, tiles, pitch, pause, ahead;);
@@ -11,9 +11,12 @@ static kiln_status lay_out(kl_draft *draft) {
     kl_stage *map = &draft->stages[KL_STAGE_MAP];
     int64_t head = kl_choose_flat_packs(draft), lanes = draft->variant.lanes;
     draft->variant.threads = (uint16_t)tuning->select.threads;
+    draft->variant.occupancy = (uint16_t)tuning->select.blocks_per_processor;
+    draft->variant.width = (uint16_t)tuning->select_batch;
     kl_choose_unroll(draft, &tuning->select, MOST_FLAGS / lanes);
 
-    int64_t tile = (int64_t)draft->variant.threads * MOST_FLAGS, word_bytes = sizeof(uint64_t);
+    int64_t tile = (int64_t)draft->variant.threads * draft->variant.unroll * lanes,
+            word_bytes = sizeof(uint64_t);
     int64_t processors = kl_queue_device(draft->request->queue)->processors;
     select_geometry geometry = {.count = map->count,
                                 .skew = -head & (lanes - 1),

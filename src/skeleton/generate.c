@@ -517,9 +517,9 @@ static void describe_sort(kl_scope *top, const kl_program *program, const kl_var
                  : dtype == KILN_FLOAT64 ? 11
                                          : 8);
     kl_scope_flag(top, "descending", program->descending);
-    if (variant->uses_output)
+    if (variant->spare_output)
         kl_scope_set(top, "output", "%s_in_post",
-                     program->params[program->param_count - 1].code_name);
+                     program->params[variant->spare_output - 1].code_name);
 }
 
 static void describe_bins(kl_scope *top, const kl_program *program, const kl_variant *variant) {

@@ -10,15 +10,20 @@ void kl_sort_choose_index(kl_draft *draft) {
     draft->variant.index_bytes = needs_index ? kl_sort_index_bytes(draft) : 0;
 }
 
-/* The default output is for the keys. If it lies as a buffer would, it can be one until the end. */
-static bool can_use_output(const kl_draft *draft) {
+/* An output that `post` overwrites whole, and that lies as a buffer would, can hold keys until
+ * then. Gives 1 + its parameter, or 0. */
+static int find_spare_output(const kl_draft *draft) {
     const kl_stage *post = &draft->stages[KL_STAGE_POST];
-    if (!draft->program->has_default_post || draft->limit < draft->length)
-        return false;
-    const kl_operand *out = &post->operands[post->operand_count - 1];
-    return out->rank_stride == 1 &&
-           (kl_sort_rows(draft) == 1 ||
-            (post->space.ndim == 2 && out->walk.strides[0] == draft->length));
+    for (int k = 0; draft->limit == draft->length && k < post->operand_count; k++) {
+        const kl_operand *out = &post->operands[k];
+        const kl_param *param = &draft->program->params[out->param];
+        if (param->ranked && param->always_stored &&
+            out->bound->alignment >= draft->accumulator_size && out->rank_stride == 1 &&
+            (kl_sort_rows(draft) == 1 ||
+             (post->space.ndim == 2 && out->walk.strides[0] == draft->length)))
+            return 1 + out->param;
+    }
+    return 0;
 }
 
 kl_sort_buffers kl_sort_reserve(kl_draft *draft, int64_t count) {
@@ -26,9 +31,9 @@ kl_sort_buffers kl_sort_reserve(kl_draft *draft, int64_t count) {
         kl_divide_up(draft->stages[KL_STAGE_MAP].count, KL_BUFFER_ALIGNMENT) * KL_BUFFER_ALIGNMENT;
     int64_t key_bytes = room * (int64_t)draft->accumulator_size,
             index_bytes = room * draft->variant.index_bytes;
-    draft->variant.uses_output = count == 2 && can_use_output(draft);
-    kl_sort_buffers buffers = {key_bytes,
-                               .first_indices = key_bytes * (count - draft->variant.uses_output)};
+    draft->variant.spare_output = (uint8_t)(count == 2 ? find_spare_output(draft) : 0);
+    kl_sort_buffers buffers = {
+        key_bytes, .first_indices = key_bytes * (count - (draft->variant.spare_output > 0))};
     buffers.second_indices = buffers.first_indices + index_bytes;
     draft->carried_bytes[KL_CARRIED_PLAIN] = (size_t)(buffers.first_indices + count * index_bytes);
     return buffers;

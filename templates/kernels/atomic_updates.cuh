@@ -13,36 +13,72 @@ template <class T> KILN_INLINE bool same_bits(const T &a, const T &b) {
     return same;
 }
 
-// For elements that no instruction can swap whole.
+// Whether one instruction can swap the element whole. A complex64 mostly lies so that it can.
+template <class T> constexpr bool fits_word = sizeof(T) <= 8 && !(sizeof(T) & (sizeof(T) - 1));
+template <class T> KILN_INLINE bool is_word(const T &element) { return alignof(T) == sizeof(T) || size_t(&element) % sizeof(T) == 0; }
+
+// Reads what others have stored, past any register or cache that holds an older value.
+template <class T> KILN_INLINE void read_afresh(T &value, const T &element) {
+    if constexpr (fits_word<T>)
+        if (is_word(element))
+            return copy_bits(&value, WordFor<T>(*(const volatile WordFor<T> *)&element));
+    using Piece = typename WordOf<alignof(T) < 8 ? alignof(T) : 8>::type;
+    Piece pieces[sizeof(T) / sizeof(Piece)];
+    for (unsigned k = 0; k < sizeof(T) / sizeof(Piece); k++)
+        pieces[k] = ((const volatile Piece *)&element)[k];
+    copy_bits(&value, pieces);
+}
+
+// For the other elements.
 static __device__ int element_locks[1024];
 
 // Stores `desired` if the element is still `expected`; or else brings `expected` up to date.
-template <class T> KILN_INLINE bool replace(T &element, T &expected, const T &desired) {
-    if constexpr (sizeof(T) <= 8 && alignof(T) == sizeof(T)) {
-        const auto was = bit_cast<WordFor<T>>(expected);
-        const auto found = swap_if((WordFor<T> *)&element, was, bit_cast<WordFor<T>>(desired));
-        copy_bits(&expected, found);
-        return found == was;
-    } else {
-        int *lock = &element_locks[size_t(&element) / sizeof(T) % 1024];
-        // The lock is released inside the loop, or its holder could wait forever for the rest of
-        // its warp.
-        bool replaced = false;
-        for (bool done = false; !done;) {
-            if (swap_if(lock, 0, 1) != 0)
-                continue;
-            ${cuda?__threadfence()}${cpu?__atomic_thread_fence(__ATOMIC_ACQUIRE)};
-            replaced = same_bits(element, expected);
-            if (replaced)
-                element = desired;
-            else
-                copy_bits(&expected, element);
-            ${cuda?__threadfence()}${cpu?__atomic_thread_fence(__ATOMIC_RELEASE)};
-            *(volatile int *)lock = 0;
-            done = true;
+template <class T> KILN_INLINE bool try_to_replace(T &element, T &expected, const T &desired) {
+    if constexpr (fits_word<T>)
+        if (is_word(element)) {
+            const auto was = bit_cast<WordFor<T>>(expected);
+            const auto found = swap_if((WordFor<T> *)&element, was, bit_cast<WordFor<T>>(desired));
+            copy_bits(&expected, found);
+            return found == was;
         }
-        return replaced;
+    int *lock = &element_locks[size_t(&element) / sizeof(T) % 1024];
+    // The lock is released inside the loop, or its holder could wait forever for the rest of its warp.
+    // A thread stops waiting as soon as the element has changed, since its turn would be of no use.
+    bool is_unchanged = true;
+    for (bool done = false; !done;) {
+        const bool holds = !*(volatile int *)lock && swap_if(lock, 0, 1) == 0;
+        if (holds)
+            ${cuda?__threadfence()}${cpu?__atomic_thread_fence(__ATOMIC_ACQUIRE)};
+        T found = expected;
+        read_afresh(found, element);
+        is_unchanged = same_bits(found, expected);
+        copy_bits(&expected, found);
+        if (holds) {
+            if (is_unchanged) {
+                element = desired;
+                ${cuda?__threadfence()}${cpu?__atomic_thread_fence(__ATOMIC_RELEASE)};
+            }
+            *(volatile int *)lock = 0;
+        }
+        done = holds || !is_unchanged;
     }
+    return is_unchanged;
+}
+
+// The same, for a thread that has tried in vain `failures` times. Of the threads that race for one
+// element only one wins each time, so a warp that keeps losing sleeps ever longer. Otherwise the work
+// would grow with the square of their number.
+template <class T> KILN_INLINE bool replace(T &element, T &expected, const T &desired, int &failures) {
+    const bool replaced = try_to_replace(element, expected, desired);
+#if __CUDA_ARCH__ >= 700
+    constexpr int PATIENCE = 3, LONGEST = 14; // in doublings of 64 ns; no sleep is longer than 1 ms
+    failures = __any_sync(__activemask(), replaced) ? 0 : failures + 1;
+    if (failures > PATIENCE) {
+        __nanosleep(64 << (failures - PATIENCE < LONGEST ? failures - PATIENCE : LONGEST));
+        read_afresh(expected, element);
+    }
+#endif
+    return replaced;
 }
 
 template <class T> constexpr bool is_complex = false;
@@ -63,7 +99,7 @@ template <class T, class Value = T> struct Atomic : Updates<Atomic<T, Value>, Va
     static KILN_INLINE Value settle(Value value) { return T(value); }
     template <class F> KILN_INLINE Value change(F apply) {
         T old = element;
-        while (!replace(element, old, T(apply(old)))) {}
+        for (int failures = 0; !replace(element, old, T(apply(old)), failures);) {}
         return old;
     }
 
@@ -99,6 +135,7 @@ template <class T, class Value = T> struct Atomic : Updates<Atomic<T, Value>, Va
 // gives the value in `seen`, and the store succeeds only if the element still has it.
 struct Attempts {
     bool due = true, has_read = false, has_run = false;
+    int failures = 0;
     char seen[${spare_bytes}];
 
     template <class T> KILN_INLINE void recall(T &value) const { ${cpu?__builtin_}memcpy((void *)&value, seen, sizeof value); }
@@ -112,11 +149,12 @@ struct Attempts {
             if constexpr (sizeof(T) == sizeof(Value)) {
                 if (attempts.has_read)
                     attempts.recall(expected);
-                attempts.due = !replace(element, expected, value);
+                attempts.due = !replace(element, expected, value, attempts.failures);
                 copy_bits(attempts.seen, expected);
             } else { // a 16-bit float, which was read as a float
+                read_afresh(expected, element);
                 const float now = expected;
-                attempts.due = !same_bits(now, attempts.kiln_read(now)) || !replace(element, expected, T(value));
+                attempts.due = !same_bits(now, attempts.kiln_read(now)) || !replace(element, expected, T(value), attempts.failures);
                 copy_bits(attempts.seen, float(expected));
             }
             attempts.has_read = true;

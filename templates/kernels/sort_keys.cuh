@@ -13,6 +13,14 @@ KILN_INLINE Accumulator key_of(Bits bits) { return bit_cast<${StoredKey}>(bits);
 constexpr Bits LAST_BITS = SIGN - 1;
 
 KILN_INLINE Code code_of(Bits bits) {
+    %if cuda
+    // A GPU's addition makes one zero of both, and 0x7fffffff of any NaN.
+    if constexpr (DIGITS == sizeof(float)) {
+        int plain;
+        asm("${descending?sub}${!descending?add}.rn.f32 %0, 0f00000000, %1;" : "=r"(plain) : "r"(unsigned(bits)));
+        return plain ^ (plain >> 31 | SIGN);
+    }
+    %end
     const Code size = bits & (SIGN - 1), infinity = SIGN - (SIGN >> ${exponent_bits});
     return size > infinity ? LAST_CODE : bool(bits & SIGN) == ${descending} ? SIGN + size : SIGN - size;
 }

@@ -78,6 +78,16 @@ static void an_element_rebuilt_from_its_members_is_an_update(void **state) {
     assert_true(parts[0] == MANY && parts[1] == 2 * MANY);
 }
 
+/* No instruction swaps one of these, and a GPU must still get through so many in good time. */
+static void many_may_update_one_wide_element(void **state) {
+    (void)state;
+    kiln_array *z = ZEROS(KILN_COMPLEX128, 1);
+    assert_ok(RUN(MAP("const int *k, complex128 *z", "z[k[i]] = z[k[i]] + complex128(1, 2)", ),
+                  ZEROS(KILN_INT32, MANY), z));
+    const double *parts = on_host(z);
+    assert_true(parts[0] == MANY && parts[1] == 2 * MANY);
+}
+
 static void a_pointer_and_after_loop_update_atomically(void **state) {
     (void)state;
     kiln_array *x = ZEROS(KILN_INT32, MANY), *total = ZEROS(KILN_INT32, 1);
@@ -249,6 +259,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(an_element_sees_its_own_writes_and_no_others),
         cmocka_unit_test(a_write_through_a_reference_is_not_lost_in_the_snapshot),
         cmocka_unit_test(a_macro_that_cannot_be_edited_is_refused),
+        cmocka_unit_test(many_may_update_one_wide_element),
     };
     return run_suite(tests, argc, argv);
 }

@@ -38,13 +38,33 @@ KILN_INLINE void run(const Arguments &args) {
     for (int k = threadIdx.x; k < CELLS; k += THREADS)
         owners[k] = FREE, cells[k] = 0;
     __syncthreads();
-    bin_share(args, [&](unsigned bin, Accumulator value) {
+    auto add = [&](unsigned bin, Cell value) {
         const unsigned k = __umulhi(bin * 0x9e3779b1u, CELLS), owner = atomicCAS(owners + k, FREE, bin);
         if (owner == FREE || owner == bin)
-            add_to_cell(cells + k, Cell(value));
+            add_to_cell(cells + k, value);
         else
             atomicAdd(sums + bin, Word(value));
+    };
+    // Lanes that meet in a cell take turns. So each thread also holds one bin in registers, and changes
+    // it whenever others have outnumbered it, as in Boyer and Moore's majority vote.
+    unsigned held = 0, lead = 0;
+    Cell sum = 0;
+    bin_share(args, [&](unsigned bin, Accumulator value) {
+        if (bin == held) {
+            sum += Cell(value), lead += lead < 8;
+            return;
+        }
+        const unsigned leaving = lead ? bin : held;
+        const Cell amount = lead ? Cell(value) : sum;
+        if (lead)
+            lead--;
+        else
+            held = bin, sum = Cell(value);
+        if (amount)
+            add(leaving, amount);
     });
+    if (sum)
+        add(held, sum);
     __syncthreads();
     for (int k = threadIdx.x; k < CELLS; k += THREADS)
         if (cells[k])

@@ -180,7 +180,7 @@ KILN_INLINE void prefetch_ahead(const Arguments &args) {
 #if __CUDA_ARCH__ >= 900
     const Geometry &geometry = args.geometry;
     const index next = blockIdx.x * geometry.share + geometry.ahead;
-    if (threadIdx.x == 0 && next + geometry.share <= geometry.rows * geometry.length)
+    if (threadIdx.x == 0 && geometry.ahead && next + geometry.share <= geometry.rows * geometry.length)
         Map<LANES>::prefetch_run(args, next, geometry.share);
 #endif
 %end

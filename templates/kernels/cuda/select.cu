@@ -10,7 +10,7 @@ constexpr int THREADS = ${threads}, UNROLL = ${unroll};
 
 %include kernels/stages.cu
 %include kernels/cuda/warp.cuh
-constexpr int WARPS = THREADS / WARP, FLAGS = 32, TILE = THREADS * FLAGS, PACKS = FLAGS / LANES, BATCH = 4;
+constexpr int WARPS = THREADS / WARP, FLAGS = UNROLL * LANES, TILE = THREADS * FLAGS, BATCH = ${width};
 
 using Accumulator = index;
 struct Item {
@@ -34,36 +34,33 @@ KILN_INLINE unsigned flag_edge(const Arguments &args, index first) {
     return flags;
 }
 
-// A warp flags the WARP * FLAGS positions from `first`. Each lane gets those of FLAGS neighbours.
+// A warp flags the WARP * FLAGS positions from `first`. The first FLAGS lanes each get a word of them.
 KILN_INLINE unsigned flag_share(const Arguments &args, index first) {
-    __shared__ unsigned short of_packs[WARPS][WARP * PACKS];
+    __shared__ unsigned short of_packs[WARPS][WARP * UNROLL];
     unsigned short *own = of_packs[threadIdx.x / WARP];
     const int lane = threadIdx.x % WARP;
     if (first >= 0 && first + WARP * FLAGS <= args.geometry.count) {
-        #pragma unroll 1
-        for (int pack = lane; pack < WARP * PACKS; pack += WARP * UNROLL) {
-            Map<LANES> packs[UNROLL];
-            #pragma unroll
-            for (int u = 0; u < UNROLL; u++)
-                packs[u].load(args, first + (pack + u * WARP) * LANES);
-            #pragma unroll
-            for (int u = 0; u < UNROLL; u++) {
-                unsigned flags = 0;
-                packs[u].each_lane(args, [&](int v) { flags |= packs[u].where(args, v) << v; });
-                packs[u].store(args);
-                own[pack + u * WARP] = flags;
-            }
+        Map<LANES> packs[UNROLL];
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++)
+            packs[u].load(args, first + (lane + u * WARP) * LANES);
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            unsigned flags = 0;
+            packs[u].each_lane(args, [&](int v) { flags |= packs[u].where(args, v) << v; });
+            packs[u].store(args);
+            own[lane + u * WARP] = flags;
         }
     } else {
         #pragma unroll 1
-        for (int pack = lane; pack < WARP * PACKS; pack += WARP)
+        for (int pack = lane; pack < WARP * UNROLL; pack += WARP)
             own[pack] = flag_edge(args, first + pack * LANES);
     }
     __syncwarp();
     unsigned flags = 0;
     #pragma unroll
-    for (int pack = 0; pack < PACKS; pack++)
-        flags |= unsigned(own[lane * PACKS + pack]) << pack * LANES;
+    for (int pack = 0; pack < WARP / LANES; pack++)
+        flags |= lane < FLAGS ? unsigned(own[lane * (WARP / LANES) + pack]) << pack * LANES : 0;
     return flags;
 }
 
@@ -130,10 +127,10 @@ KILN_INLINE void run(const Arguments &args) {
                     of_levels[warp] = earlier;
         } else {
             #pragma unroll 8
-            for (int source = 0; source < WARP; source++) {
+            for (int source = 0; source < FLAGS; source++) {
                 const unsigned word = from_lane(flags, source), place = from_lane(before, source) + __popc(word & ((1u << lane) - 1));
                 if (word >> lane & 1)
-                    kept[place] = (warp * WARP + source) * FLAGS + lane;
+                    kept[place] = (warp * FLAGS + source) * WARP + lane;
             }
         }
     __syncthreads();
