@@ -1,6 +1,6 @@
 #include "backend/tuning.h"
 
-/* Measured on an H200; docs/performance.md has the method. */
+/* Measured on an H100 and an H200; docs/performance.md has the method. */
 const kl_tuning kl_hopper_tuning = {
     /* threads, bytes in flight, most unroll, blocks per processor */
     .map = {256, 16, 4, 0},
@@ -13,16 +13,18 @@ const kl_tuning kl_hopper_tuning = {
     .reduce_pairs = {128, 0, 4, 1},
     .scan_columns = {512, 128, 16, 1},
     .scan_tiles = {512, 64, 8, 3},
-    .select = {256, 128, 8, 0},
-    .select_batch = 4,
+    .select = {512, 128, 8, 2},
+    .select_post_bytes = 128,
+    .most_select_batch = 16,
     .sort_rows = {256, 128, 16, 3},
-    .sort_small = {256, 64, 8, 4},
+    .sort_small = {512, 64, 8, 2},
     .sort_large = {512, 96, 16, 2},
+    .sort_bare_keys = {512, 96, 20, 2},
     .sort_first = {128, 0, 16, 8},
     .few_places = 8,
     .list_bytes = 128 << 10,
     .share_limits = 32,
-    .atomic_bins = {1024, 32, 4, 2},
+    .atomic_bins = {1024, 128, 8, 2},
     .private_bins = {32, 128, 8, 32},
     .sorted_bins = {512, 160, 16, 2},
     .small_sort = 1 << 20,
@@ -69,6 +71,7 @@ const kl_tuning kl_hopper_tuning = {
                  .most_light_steps = 30,
                  .spare_threads = 96,
                  .processor_threads = 1024,
+                 .lanes_prefetch_bytes = 16 << 10,
                  .prefetch_bytes = 48 << 10},
 
     .bins = {.copied_bytes = 64 << 10,

@@ -29,7 +29,8 @@ typedef struct kl_resident_tuning {
     int most_light_steps;         /* of short code */
     int processor_threads;        /* that its registers must leave room for */
     int spare_threads;            /* of those, that are not worth a larger cluster */
-    int prefetch_bytes;           /* how far rows are read ahead, for each processor */
+    /* How far rows are read ahead for each processor: by parts of warps, and by blocks. */
+    int lanes_prefetch_bytes, prefetch_bytes;
 } kl_resident_tuning;
 
 /* For keyed reductions. */
@@ -51,9 +52,10 @@ typedef struct kl_tuning {
     kl_block_tuning reduce_costly_columns; /* whose totals are costly to join */
     kl_block_tuning scan_columns, scan_tiles;
     kl_block_tuning select;
-    int select_batch; /* kept elements that a thread loads at once */
-    /* For tiles of whole rows; and for long rows, in a small sort and a large one. */
-    kl_block_tuning sort_rows, sort_small, sort_large;
+    int select_post_bytes, most_select_batch; /* of kept elements that a thread has at once */
+    /* For tiles of whole rows; and for long rows, in a small sort, in a large one, and in a large
+     * one that carries no indices. */
+    kl_block_tuning sort_rows, sort_small, sort_large, sort_bare_keys;
     /* A sort lists the best so far if it keeps no more than one in `few_places`, and a block's
      * lists fit in `list_bytes`. Each list is then given at least `share_limits` times the limit.
      */

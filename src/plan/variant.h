@@ -85,7 +85,7 @@ typedef struct kl_variant {
     uint16_t team;          /* lanes of a warp that hold a row; 0 for whole blocks */
     uint16_t cluster;       /* blocks that hold a row together; 0 for one */
     uint16_t threads;       /* the most in a block */
-    uint16_t height, width; /* of a transposed tile; on the CPU, a strip's width */
+    uint16_t height, width; /* of a transposed tile; or a CPU's strip, or a select's batch */
     uint16_t occupancy;     /* blocks that a processor should hold; 0 leaves it to the compiler */
     kiln_dtype accumulator;
     kl_space_class spaces[KL_STAGE_COMBINE];

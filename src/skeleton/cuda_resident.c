@@ -166,12 +166,14 @@ static kiln_status lay_out(kl_draft *draft) {
     int64_t processors = kl_queue_device(draft->request->queue)->processors;
     int64_t team = variant->team ? variant->team : blocks * block_threads(draft);
     variant->filled = !variant->ragged && draft->length == team * variant->unroll * variant->lanes;
+    int64_t prefetch_bytes =
+        variant->team ? tuning_of(draft)->lanes_prefetch_bytes : tuning_of(draft)->prefetch_bytes;
     resident_geometry geometry = {.rows = rows,
                                   .length = draft->length,
                                   .head = kl_packs_head(map, variant->lanes),
                                   .share = draft->length * block_rows / blocks,
-                                  .ahead = processors * tuning_of(draft)->prefetch_bytes /
-                                           kl_packs_streamed_bytes(map)};
+                                  .ahead =
+                                      processors * prefetch_bytes / kl_packs_streamed_bytes(map)};
     kl_arguments_begin(draft, &geometry, sizeof geometry);
     return kl_set_launch(draft, kl_divide_up(rows, block_rows) * blocks,
                          variant->team ? variant->threads : block_threads(draft));

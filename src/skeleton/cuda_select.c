@@ -6,13 +6,24 @@ enum { MOST_FLAGS = 32 /* of a thread, so that a lane holds a word of its warp's
 /* cuda/select.cu says what these mean. */
 KL_GEOMETRY(select_geometry, int64_t count, skew, tiles, pitch, pause, ahead;);
 
+static int64_t post_batch(const kl_draft *draft) {
+    const kl_stage *post = &draft->stages[KL_STAGE_POST];
+    int64_t bytes = 0;
+    for (int k = 0; k < post->operand_count; k++)
+        if (kl_operand_moves(&post->operands[k]) &&
+            !draft->program->params[post->operands[k].param].is_count)
+            bytes += kl_max((int64_t)post->operands[k].bound->size, sizeof(uint32_t));
+    const kl_tuning *tuning = kl_tuning_of(draft);
+    return kl_clamp(tuning->select_post_bytes / kl_max(bytes, 1), 1, tuning->most_select_batch);
+}
+
 static kiln_status lay_out(kl_draft *draft) {
     const kl_tuning *tuning = kl_tuning_of(draft);
     kl_stage *map = &draft->stages[KL_STAGE_MAP];
     int64_t head = kl_choose_flat_packs(draft), lanes = draft->variant.lanes;
     draft->variant.threads = (uint16_t)tuning->select.threads;
     draft->variant.occupancy = (uint16_t)tuning->select.blocks_per_processor;
-    draft->variant.width = (uint16_t)tuning->select_batch;
+    draft->variant.width = (uint16_t)post_batch(draft);
     kl_choose_unroll(draft, &tuning->select, MOST_FLAGS / lanes);
 
     int64_t tile = (int64_t)draft->variant.threads * draft->variant.unroll * lanes,

@@ -59,7 +59,9 @@ static kiln_status lay_out_digits(kl_draft *draft) {
     int64_t rows = kl_sort_rows(draft), digits = (int64_t)draft->accumulator_size;
     kl_sort_choose_index(draft);
     bool is_small = draft->stages[KL_STAGE_MAP].count <= tuning->small_sort;
-    const kl_block_tuning *blocks = is_small ? &tuning->sort_small : &tuning->sort_large;
+    const kl_block_tuning *blocks = is_small                     ? &tuning->sort_small
+                                    : draft->variant.index_bytes ? &tuning->sort_large
+                                                                 : &tuning->sort_bare_keys;
     int64_t tile = set_tile(draft, blocks, draft->variant.index_bytes),
             tiles = kl_divide_up(draft->length, tile);
     int64_t portions = kl_divide_up(tiles, PORTION / tile);

@@ -69,10 +69,14 @@ template <class T> KILN_INLINE bool try_to_replace(T &element, T &expected, cons
 // element only one wins each time, so a warp that keeps losing sleeps ever longer. Otherwise the work
 // would grow with the square of their number.
 template <class T> KILN_INLINE bool replace(T &element, T &expected, const T &desired, int &failures) {
+#if __CUDA_ARCH__ >= 700
+    // These lanes meet again at the vote, so that none sleeps while another holds a lock.
+    const unsigned lanes = __activemask();
+#endif
     const bool replaced = try_to_replace(element, expected, desired);
 #if __CUDA_ARCH__ >= 700
     constexpr int PATIENCE = 3, LONGEST = 14; // in doublings of 64 ns; no sleep is longer than 1 ms
-    failures = __any_sync(__activemask(), replaced) ? 0 : failures + 1;
+    failures = __any_sync(lanes, replaced) ? 0 : failures + 1;
     if (failures > PATIENCE) {
         __nanosleep(64 << (failures - PATIENCE < LONGEST ? failures - PATIENCE : LONGEST));
         read_afresh(expected, element);
