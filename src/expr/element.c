@@ -233,6 +233,12 @@ static kl_variable finish_sort(const fusion *at, int node) {
     return sorted;
 }
 
+static kl_variable finish_bin(const fusion *at, int node) {
+    kl_variable total = {.dtype = at->types[node].loop}, given = {"a", total.dtype};
+    kl_steps_add(at->steps, "literal", given, given, &total);
+    return kl_steps_convert(at->steps, total, at->types[node].result);
+}
+
 static kl_variable compute(const fusion *at, int place) {
     const kl_node *node = &at->tree->nodes[place];
     const kl_function *function = node->function;
@@ -241,6 +247,8 @@ static kl_variable compute(const fusion *at, int place) {
         return load(at, place);
     if (is_field(at, place))
         return field(at, place);
+    if (function->form == KL_FORM_BINS)
+        return finish_bin(at, place);
     if (at->values[place].launches)
         return kl_node_ranks(node) ? finish_sort(at, place) : finish_fold(at, place);
     if (!kl_node_is_pointwise(at->tree, at->values, place))

@@ -27,6 +27,7 @@ typedef struct kl_expression_frame {
     kl_typing *types;          /* found only as far as it takes to tell masks from indices */
     int mask;                  /* the node that the call must first select by, or -1 */
     size_t mask_offset;        /* of the first use of that */
+    bool learns_key;           /* `mask` is no mask, but the largest key of a bincount */
     kl_operand_value values[]; /* one for each node */
 } kl_expression_frame;
 

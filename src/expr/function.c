@@ -37,6 +37,10 @@ static const kl_rule truths = {.tests = true};
 #define MEASURE(name) ROW(1, anything, name), .form = KL_FORM_MEASURE, .is_attribute = true
 #define SORT(name) ROW(1, ordered, name), .form = KL_FORM_SORT
 #define SELECT(name) ROW(1, truths, name), .form = KL_FORM_SELECT, .yield = KL_YIELD_INDEX
+#define BINS(name, settings)                                                                       \
+    ROW(1, anything, name), .form = KL_FORM_BINS, .lists = (settings), .optional = (settings)
+#define BY_EDGES(gives)                                                                            \
+    ROW(2, ordered, "a histogram"), .form = KL_FORM_LOOKUP, .yield = KL_YIELD_##gives
 #define FOLD(kind, op, settings)                                                                   \
     .form = KL_FORM_##kind, .combine = KL_OP_##op, .options = (settings)
 
@@ -92,6 +96,8 @@ const kl_function kl_functions[] = {
     [KL_OP_ROUND] = {ROW(1, rounded, "round", "around"), .options = KL_OPTION_DECIMALS},
     [KL_OP_NEXTAFTER] = {MATH(2, floats, "nextafter", "nextafter")},
     [KL_OP_SUM] = {ROW(1, totals, "sum"), FOLD(TOTAL, ADD, TYPED)},
+    [KL_OP_MIN] = {ROW(1, anything, "min", "amin"), FOLD(TOTAL, MINIMUM, ANY_AXES)},
+    [KL_OP_MAX] = {ROW(1, anything, "max", "amax"), FOLD(TOTAL, MAXIMUM, ANY_AXES)},
     [KL_OP_COUNT_NONZERO] = {ROW(1, totals, "count_nonzero"), FOLD(TOTAL, ADD, ANY_AXES)},
     [KL_OP_DIFFERENCE] = {ROW(2, anything, "the difference")},
     [KL_OP_SUBSCRIPT] = {MOVE(VIEW, 1, "the subscript")},
@@ -125,6 +131,13 @@ const kl_function kl_functions[] = {
     [KL_OP_SEARCHSORTED] = {ROW(2, ordered, "searchsorted"), .keywords = {{"a"}, {"v"}},
                             .form = KL_FORM_LOOKUP, .options = KL_OPTION_SIDE,
                             .yield = KL_YIELD_INDEX},
+    [KL_OP_BINCOUNT] = {BINS("bincount", 2), .keywords = {{"x"}, {"weights"}, {"minlength"}}},
+    [KL_OP_LARGEST_KEY] = {SELECT("the largest key")},
+    [KL_OP_HISTOGRAM] = {BINS("histogram", 3),
+                         .keywords = {{"a"}, {"bins"}, {"range"}, {"weights"}}},
+    [KL_OP_EDGES] = {BY_EDGES(SAME)},
+    [KL_OP_HAS_BIN] = {BY_EDGES(BOOL)},
+    [KL_OP_BIN] = {BY_EDGES(INT32)},
     [KL_OP_FLATNONZERO] = {SELECT("flatnonzero")},
     [KL_OP_COORDINATE] = {MOVE(GATHER, 1, "a coordinate")},
     [KL_OP_MASK_AXIS] = {MOVE(GATHER, 1, "the mask")},
@@ -202,8 +215,6 @@ const kl_function kl_functions[] = {
 
     {ROW(1, totals, "prod"), FOLD(TOTAL, MULTIPLY, TYPED)},
     {ROW(1, ratios, "mean"), FOLD(TOTAL, ADD, TYPED)},
-    {ROW(1, anything, "min", "amin"), FOLD(TOTAL, MINIMUM, ANY_AXES)},
-    {ROW(1, anything, "max", "amax"), FOLD(TOTAL, MAXIMUM, ANY_AXES)},
     {ROW(1, truths, "any"), FOLD(TOTAL, OR, ANY_AXES)},
     {ROW(1, truths, "all"), FOLD(TOTAL, AND, ANY_AXES)},
     {ROW(1, ratios, "var"), FOLD(MOMENTS, ADD, TYPED | KL_OPTION_DDOF),

@@ -46,6 +46,8 @@ typedef enum kl_op {
     KL_OP_ROUND,
     KL_OP_NEXTAFTER,
     KL_OP_SUM,
+    KL_OP_MIN,
+    KL_OP_MAX,
     KL_OP_COUNT_NONZERO,
     KL_OP_DIFFERENCE, /* one step of diff */
     KL_OP_SUBSCRIPT,
@@ -65,6 +67,14 @@ typedef enum kl_op {
     KL_OP_MEDIAN, /* its node's operand is sorted, as is that of a quantile */
     KL_OP_QUANTILE,
     KL_OP_SEARCHSORTED,
+    KL_OP_BINCOUNT,
+    KL_OP_LARGEST_KEY, /* its operand as a number, learnt by running; its item has the keys */
+    KL_OP_HISTOGRAM,   /* its node's operand is each value's bin */
+    /* The operands of these are a histogram's values and `bins`. Their items are the two ends of
+     * its range, and `bins` again as a setting. */
+    KL_OP_EDGES,
+    KL_OP_HAS_BIN,
+    KL_OP_BIN,
     KL_OP_FLATNONZERO,
     /* Each of these has flat indices as its operand, and the size of what they index as its item.
      */
@@ -100,7 +110,8 @@ typedef enum kl_function_form {
     KL_FORM_PRODUCT, /* dot and its kin */
     KL_FORM_SCAN,
     KL_FORM_SORT,
-    KL_FORM_SELECT
+    KL_FORM_SELECT,
+    KL_FORM_BINS /* a keyed reduction */
 } kl_function_form;
 
 /* Which operands a function takes, and the least dtype that it computes them in. */
@@ -137,7 +148,7 @@ enum {
     KL_OPTION_SIDE = 16384
 };
 
-enum { KL_MAX_OPERANDS = 3, KL_MAX_SPELLINGS = 3 };
+enum { KL_MAX_OPERANDS = 4, KL_MAX_SPELLINGS = 3 };
 
 typedef struct kl_function {
     /* The first is the flag that picks its code in templates/expr. One with a space is

@@ -262,6 +262,10 @@ kl_variable kl_steps_gather(kl_steps *steps, int node, kl_place place) {
     case KL_OP_MEDIAN:
     case KL_OP_QUANTILE:
         return kl_gather_quantile(&at);
+    case KL_OP_EDGES:
+    case KL_OP_HAS_BIN:
+    case KL_OP_BIN:
+        return kl_gather_by_edges(&at);
     case KL_OP_SEARCHSORTED:
         return kl_gather_search(&at);
     default:

@@ -36,5 +36,12 @@ kl_variable kl_gather_leading(const kl_gather *at, int node, kiln_dtype dtype);
 /* Also a median. */
 kl_variable kl_gather_quantile(const kl_gather *at);
 kl_variable kl_gather_search(const kl_gather *at);
+/* Where `value` belongs in the 1-d node `sorted`. */
+kl_variable kl_gather_place_among(const kl_gather *at, int sorted, kl_variable value, kl_side side);
+
+/* edges.c */
+
+/* An edge of a histogram, a value's bin, or whether it has one. */
+kl_variable kl_gather_by_edges(const kl_gather *wanted);
 
 #endif

@@ -68,17 +68,18 @@ kl_variable kl_gather_quantile(const kl_gather *at) {
     return result;
 }
 
-/* A binary search, whose loop has the steps that compute the source's element. */
-kl_variable kl_gather_search(const kl_gather *at) {
+/* A binary search, whose loop has the steps that compute the sorted node's element. */
+kl_variable kl_gather_place_among(const kl_gather *at, int sorted, kl_variable value,
+                                  kl_side side) {
     kl_steps *steps = at->steps;
     kl_gather compared = *at;
-    compared.dtype = steps->lowering->types[at->self].loop;
-    bool from_right = at->node->setting == KL_SIDE_RIGHT;
+    compared.dtype = value.dtype;
+    bool from_right = side == KL_SIDE_RIGHT;
     kl_variable pair[2], found = {.dtype = KILN_INT64}, unused = found;
-    pair[!from_right] = kl_gather_leading(at, at->node->operands[1], compared.dtype);
-    kl_variable length = kl_gather_measure(at, KL_INPUT_LENGTH, at->source, 0, 1);
+    pair[!from_right] = value;
+    kl_variable length = kl_gather_measure(at, KL_INPUT_LENGTH, sorted, 0, 1);
     kl_steps_add(steps, "opens_search", length, length, &found);
-    pair[from_right] = kl_gather_element(&compared, at->source,
+    pair[from_right] = kl_gather_element(&compared, sorted,
                                          kl_steps_name(steps, KILN_INT64, "%s_middle", found.name));
     kl_variable before =
         kl_steps_call(steps, "sorts_before", NULL, compared.dtype, KILN_BOOL, 2, pair);
@@ -86,4 +87,10 @@ kl_variable kl_gather_search(const kl_gather *at) {
                  kl_steps_name(steps, KILN_BOOL, "%s%s", from_right ? "!" : "", before.name),
                  &unused);
     return found;
+}
+
+kl_variable kl_gather_search(const kl_gather *at) {
+    kl_variable value =
+        kl_gather_leading(at, at->node->operands[1], at->steps->lowering->types[at->self].loop);
+    return kl_gather_place_among(at, at->source, value, (kl_side)at->node->setting);
 }

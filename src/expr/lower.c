@@ -1,17 +1,47 @@
 /* From one group of the schedule to the strings of an elementwise kernel, a scan, a sort, a select,
- * or a reduction in rounds (see kl_rounds). Its passes are written from the last to the first,
- * since the code of later passes shows which values the earlier ones must leave in `row`. */
+ * a keyed reduction, or a reduction in rounds (see kl_rounds). Its passes are written from the last
+ * to the first, since the code of later passes shows which values the earlier ones must leave in
+ * `row`. */
 #include "expr/steps.h"
 #include "run/program_kernel.h"
 
-typedef enum part { SIGNATURE, PREAMBLE, MAP, OUTPUTS, POST, EACH, KEY, PART_COUNT } part;
+typedef enum part {
+    SIGNATURE,
+    PREAMBLE,
+    MAP,
+    OUTPUTS,
+    POST,
+    EACH,
+    KEY,
+    WHERE,
+    WEIGHT,
+    PART_COUNT
+} part;
 
 static const kl_place in_elements = {.frame = KL_IN_ELEMENTS, .position = {"i", KILN_INT64}};
+
+/* What templates/expr tests. Most name an operation, and are set only for its function. */
+static const char optional_keys[] =
+    "abs add angle array assigned bitwise_and bitwise_or bitwise_xor callee ceil closes_loop "
+    "closes_search condition confine conj convert correct_bin count_from_start definitions "
+    "degrees divide divisor each earlier_axes equal exp2 expm1 fields first_edge floor "
+    "floor_divide fma fmax fmin fmod folds frexp frexp_exponent functions greater greater_equal "
+    "guard guess_bin has_bin has_quantile hypot imag imaginary interpolate invert is_binary "
+    "is_bool is_complex is_float is_output is_raw is_signed is_stepped is_whole is_within "
+    "isfinite isinf isnan key last_edge ldexp left_shift less less_equal literal log10 log1p log2 "
+    "logaddexp logical_and logical_not logical_or logical_xor map maximum mean memo memos "
+    "midpoint minimum modf modf_whole moments multiply negative next_bfloat16 next_half not_equal "
+    "opens_loop opens_search order_number order_unsigned outputs parameters positive post power "
+    "radians real reciprocal reflect remainder right_shift rint round round_coarser round_finer "
+    "rounds saturate scalar_power search sign signature signbit sorts_before square "
+    "starts_below_zero std stepped steps stored subtract to_bfloat16 total trunc walk where "
+    "wrap_around ";
 
 typedef struct writer {
     kl_steps steps;
     kl_rounds rounds;
     kl_scope *round_scopes[KL_MAX_ROUNDS];
+    kl_scope *part_scopes[PART_COUNT]; /* of those that have their own */
     kl_struct_layout row;
     bool has_each;
 } writer;
@@ -135,18 +165,40 @@ static const kl_node *main_node(const kl_steps *steps) {
     return &steps->lowering->tree->nodes[steps->launch->node];
 }
 
-/* The operand is a sort's `key` or a select's `where`. A select's outputs are its default ones. */
-static void write_ranking(kl_steps *steps) {
-    kl_scope *key = steps->body = kl_scope_add(steps->scope, "key");
-    kl_variable value =
-        kl_steps_element(steps, main_node(steps)->operands[0],
-                         steps->lowering->types[steps->launch->node].loop, in_elements);
-    kl_scope_set(key, "value", "%s", value.name);
-    if (kl_node_has_form(main_node(steps), KL_FORM_SELECT))
-        return;
+/* The part is an expression for the node's element. */
+static void write_value(writer *out, part which, int node, kiln_dtype dtype) {
+    kl_steps *steps = &out->steps;
+    out->part_scopes[which] = kl_scope_new(&steps->arena);
+    kl_scope_allow(out->part_scopes[which], optional_keys);
+    kl_scope *key = steps->body = kl_scope_add(out->part_scopes[which], "key");
+    kl_scope_set(key, "value", "%s", kl_steps_element(steps, node, dtype, in_elements).name);
+}
+
+static void write_placed_outputs(kl_steps *steps) {
     steps->body = kl_scope_add(steps->scope, "each");
     steps->rounds_done = 1;
     store_outputs(steps, true);
+}
+
+static void write_bins(writer *out) {
+    const kl_node *node = main_node(&out->steps);
+    const kl_typing *types = out->steps.lowering->types;
+    /* Every key is known to be a bin, and so to fit. */
+    write_value(out, KEY, node->operands[0], KILN_INT32);
+    if (kl_node_is(node, KL_OP_HISTOGRAM))
+        write_value(out, WHERE, node->items[KL_BINS_WHERE], KILN_BOOL);
+    if (node->items[KL_BINS_WEIGHTS] >= 0)
+        write_value(out, WEIGHT, node->items[KL_BINS_WEIGHTS], types[out->steps.launch->node].loop);
+    write_placed_outputs(&out->steps);
+}
+
+/* The operand is a sort's `key` or a select's `where`. A select's outputs are its default ones. */
+static void write_ranking(writer *out) {
+    kl_steps *steps = &out->steps;
+    write_value(out, KEY, main_node(steps)->operands[0],
+                steps->lowering->types[steps->launch->node].loop);
+    if (kl_node_has_form(main_node(steps), KL_FORM_SORT))
+        write_placed_outputs(steps);
 }
 
 static void declare_outputs(kl_steps *steps) {
@@ -184,6 +236,18 @@ static kiln_status create(writer *out, const kl_source *parts) {
         options.flags = main_node(steps)->setting ? KILN_SORT_DESCENDING : 0;
         options.outputs = stores_only_keys(steps) ? NULL : parts[OUTPUTS].text.data;
         options.post = stores_only_keys(steps) ? NULL : parts[EACH].text.data;
+    } else if (steps->launch->folds && kl_node_has_form(main_node(steps), KL_FORM_BINS)) {
+        text = (kl_program_text){KL_REDUCTION,
+                                 text.signature,
+                                 .type = kl_dtype_spelling(lowering->types[node].loop),
+                                 .map = out->part_scopes[WEIGHT] ? parts[WEIGHT].text.data : "1",
+                                 .combine = "a + b",
+                                 .neutral = "0",
+                                 .is_generated = true};
+        options.key = parts[KEY].text.data;
+        options.where = out->part_scopes[WHERE] ? parts[WHERE].text.data : NULL;
+        options.outputs = parts[OUTPUTS].text.data;
+        options.post = parts[EACH].text.data;
     } else if (steps->launch->folds) {
         bool reduces = kl_node_reduces(lowering->tree, lowering->values, node);
         text = (kl_program_text){reduces ? KL_REDUCTION : KL_SCAN, text.signature,
@@ -202,34 +266,20 @@ static kiln_status create(writer *out, const kl_source *parts) {
 
 static kiln_status render(writer *out) {
     static const char *const paths[PART_COUNT] = {
-        "expr/signature.cuh", "expr/preamble.cuh", "expr/map.cuh", "expr/outputs.cuh",
-        "expr/post.cuh",      "expr/each.cuh",     "expr/key.cuh"};
+        "expr/signature.cuh", "expr/preamble.cuh", "expr/map.cuh",
+        "expr/outputs.cuh",   "expr/post.cuh",     "expr/each.cuh",
+        "expr/key.cuh",       "expr/key.cuh",      "expr/key.cuh"};
     kl_source parts[PART_COUNT] = {0};
     kiln_status status = KILN_OK;
     for (int k = 0; k < PART_COUNT && status == KILN_OK; k++)
-        status = kl_render(&parts[k], paths[k], out->steps.scope);
+        status = kl_render(&parts[k], paths[k],
+                           out->part_scopes[k] ? out->part_scopes[k] : out->steps.scope);
     if (status == KILN_OK)
         status = create(out, parts);
     for (int k = 0; k < PART_COUNT; k++)
         kl_source_free(&parts[k]);
     return status;
 }
-
-/* What templates/expr tests. Most name an operation, and are set only for its function. */
-static const char optional_keys[] =
-    "abs add angle array assigned bitwise_and bitwise_or bitwise_xor callee ceil closes_loop "
-    "closes_search condition confine conj convert count_from_start definitions degrees divide "
-    "divisor each earlier_axes equal exp2 expm1 fields floor floor_divide fma fmax fmin fmod "
-    "folds frexp frexp_exponent functions greater greater_equal guard has_quantile hypot imag "
-    "imaginary interpolate invert is_binary is_bool is_complex is_float is_output is_raw "
-    "is_signed is_stepped is_whole is_within isfinite isinf isnan key ldexp left_shift less "
-    "less_equal literal log10 log1p log2 logaddexp logical_and logical_not logical_or logical_xor "
-    "map maximum mean memo memos midpoint minimum modf modf_whole moments multiply negative "
-    "next_bfloat16 next_half not_equal opens_loop opens_search order_number order_unsigned "
-    "outputs parameters positive post power radians real reciprocal reflect remainder right_shift "
-    "rint round round_coarser round_finer rounds saturate scalar_power search sign signature "
-    "signbit sorts_before square starts_below_zero std stepped steps stored subtract to_bfloat16 "
-    "total trunc walk where wrap_around ";
 
 kiln_status kl_lower_launch(const kl_lowering *lowering, int group, kl_expr_launch *launch) {
     writer out = {{.lowering = lowering, .launch = launch, .group = group}, .row = {0, 1}};
@@ -242,7 +292,9 @@ kiln_status kl_lower_launch(const kl_lowering *lowering, int group, kl_expr_laun
                   launch->folds && kl_node_reduces(lowering->tree, lowering->values, launch->node));
     kl_scope_flag(steps->scope, "has_divisors", false);
     if (launch->folds && kl_node_ranks(main_node(steps)))
-        write_ranking(steps);
+        write_ranking(&out);
+    else if (launch->folds && kl_node_has_form(main_node(steps), KL_FORM_BINS))
+        write_bins(&out);
     else
         write_passes(&out);
     declare_outputs(steps);

@@ -122,6 +122,8 @@ kiln_status kl_expr_check_value(const kl_expr_parser *in, int place, size_t offs
 kiln_status kl_expr_add(kl_expr_parser *in, const kl_node *node);
 /* The same for a call as it is written, in which -1 is an operand that was left out. */
 kiln_status kl_expr_add_call(kl_expr_parser *in, kl_node *call);
+kiln_status kl_expr_add_cast(kl_expr_parser *in, const kl_node *call, int operand,
+                             kiln_dtype dtype);
 kiln_status kl_expr_add_integer(kl_expr_parser *in, const kl_node *blamed, int value);
 /* Adds the length of one axis of what `shape` measures, which must have `ndim` of them. */
 kiln_status kl_expr_add_length(kl_expr_parser *in, int shape, int axis, int ndim);
@@ -139,6 +141,11 @@ kiln_status kl_expr_add_quantile(kl_expr_parser *in, kl_node *call);
 kiln_status kl_expr_add_unique(kl_expr_parser *in, const kl_node *call);
 /* Adds one result of the node `nonzero`, whose operand must have `ndim` axes unless that is 0. */
 kiln_status kl_expr_add_coordinate(kl_expr_parser *in, int nonzero, int axis, int ndim);
+
+/* rewrite_bins.c */
+
+kiln_status kl_expr_add_bincount(kl_expr_parser *in, kl_node *call);
+kiln_status kl_expr_add_histogram(kl_expr_parser *in, kl_node *call);
 
 /* lists.c */
 

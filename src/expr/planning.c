@@ -117,6 +117,8 @@ static kiln_status plan_launch(const kl_evaluation *run, const kl_expr_launch *l
         limit = kl_value_integer(&run->values[node->items[0]]);
         call.limit = &limit;
     }
+    if (launch->folds && kl_node_has_form(node, KL_FORM_BINS))
+        call.bins = kl_value_shape(&run->values[launch->node])->lengths;
 
     kl_request request = *run->request;
     request.call = &call;

@@ -17,7 +17,7 @@ kiln_status kl_expr_check_value(const kl_expr_parser *in, int place, size_t offs
     if (!kl_node_is(node, KL_OP_TUPLE))
         return KILN_OK;
     const kl_function *first = node->item_count ? in->tree->nodes[*node->items].function : NULL;
-    if (first && first->has_pair)
+    if (first && (first->has_pair || kl_function_is(first, KL_OP_HISTOGRAM)))
         return kl_expr_error_at(in, offset, "%s has two results; pick one, as %s(x)[0] or %s(x)[1]",
                                 first->names[0], first->names[0], first->names[0]);
     return kl_expr_error_at(in, offset,
@@ -38,15 +38,15 @@ kiln_status kl_expr_add(kl_expr_parser *in, const kl_node *node) {
     return kl_tree_add(in->tree, &tidy, &in->operand);
 }
 
-static kiln_status add_cast(kl_expr_parser *in, const kl_node *call, int operand,
-                            kiln_dtype dtype) {
+kiln_status kl_expr_add_cast(kl_expr_parser *in, const kl_node *call, int operand,
+                             kiln_dtype dtype) {
     kl_node cast = kl_expr_part_of(call, KL_OP_CAST, operand, 0);
     cast.dtype = dtype;
     return kl_expr_add(in, &cast);
 }
 
 static kiln_status add_with_cast_operand(kl_expr_parser *in, kl_node *call, kiln_dtype dtype) {
-    KL_TRY(add_cast(in, call, call->operands[0], dtype));
+    KL_TRY(kl_expr_add_cast(in, call, call->operands[0], dtype));
     call->operands[0] = in->operand;
     return kl_expr_add(in, call);
 }
@@ -56,7 +56,7 @@ static kiln_status add_typed_call(kl_expr_parser *in, kl_node *call) {
     kiln_dtype dtype = call->dtype;
     call->dtype = 0;
     KL_TRY(add_with_cast_operand(in, call, dtype));
-    return add_cast(in, call, in->operand, dtype);
+    return kl_expr_add_cast(in, call, in->operand, dtype);
 }
 
 /* count_nonzero(x) is sum(bool(x)). */
@@ -150,7 +150,7 @@ static kiln_status add_diff(kl_expr_parser *in, const kl_node *call) {
 
 /* Casts the operand just read to the call's dtype, if it names one. */
 static kiln_status apply_dtype(kl_expr_parser *in, const kl_node *call) {
-    return call->dtype ? add_cast(in, call, in->operand, call->dtype) : KILN_OK;
+    return call->dtype ? kl_expr_add_cast(in, call, in->operand, call->dtype) : KILN_OK;
 }
 
 /* As in NumPy, the spacing is the difference of the first two elements, after they are rounded. */
@@ -211,6 +211,10 @@ kiln_status kl_expr_add_call(kl_expr_parser *in, kl_node *call) {
     case KL_OP_UNIQUE:
     case KL_OP_UNIQUE_COUNTS:
         return kl_expr_add_unique(in, call);
+    case KL_OP_BINCOUNT:
+        return kl_expr_add_bincount(in, call);
+    case KL_OP_HISTOGRAM:
+        return kl_expr_add_histogram(in, call);
     default:
         if (call->function->has_pair)
             return kl_expr_add_pair(in, call);

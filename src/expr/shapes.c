@@ -91,7 +91,7 @@ static kiln_status reduce(const kl_site *at) {
     KL_TRY(kl_site_read_axes(at, whole));
     for (int axis = 0; axis < whole->ndim; axis++) {
         bool is_reduced = at->value->axes >> axis & 1;
-        if (is_reduced && !whole->lengths[axis] &&
+        if (is_reduced && !whole->lengths[axis] && !at->node->setting &&
             (combine == KL_OP_MINIMUM || combine == KL_OP_MAXIMUM))
             return kl_site_refuse(at,
                                   "%s needs at least one element, but axis %d of shape %s is empty",
@@ -260,7 +260,9 @@ kiln_status kl_infer_shape(const kl_tree *tree, kl_operand_value *values, int pl
     case KL_FORM_SELECT:
         return kl_infer_select(&at);
     case KL_FORM_LOOKUP:
-        return kl_infer_lookup(&at);
+        return kl_node_reads_edges(node) ? kl_infer_edge_lookup(&at) : kl_infer_lookup(&at);
+    case KL_FORM_BINS:
+        return kl_infer_bins(&at);
     default:
         return reduce(&at);
     }

@@ -38,5 +38,7 @@ kiln_status kl_infer_gather(const kl_site *at);
 kiln_status kl_infer_sort(const kl_site *at);
 kiln_status kl_infer_select(const kl_site *at);
 kiln_status kl_infer_lookup(const kl_site *at);
+kiln_status kl_infer_edge_lookup(const kl_site *at);
+kiln_status kl_infer_bins(const kl_site *at);
 
 #endif

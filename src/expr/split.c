@@ -17,8 +17,12 @@ typedef struct splitter {
     int indices; /* the tail's node for them */
 } splitter;
 
+static kl_op learnt_by(const kl_split *split) {
+    return split->learns_key ? KL_OP_LARGEST_KEY : KL_OP_FLATNONZERO;
+}
+
 static bool is_selection(const splitter *s, const kl_node *node) {
-    return kl_node_is(node, KL_OP_FLATNONZERO) && node->operands[0] == s->split->mask;
+    return kl_node_is(node, learnt_by(s->split)) && node->operands[0] == s->split->mask;
 }
 
 static bool is_mask(const splitter *s, const kl_node *user, int used) {
@@ -120,6 +124,10 @@ static kiln_status make_head(splitter *s, kl_tree *head) {
         KL_TRY(copy_node(s, place));
     for (int k = 0; k < split->shared_count; k++)
         add_result(head, "a temporary", s->places[split->shared[k]]);
+    if (split->learns_key) {
+        add_result(head, "the largest key", s->places[split->mask]);
+        return kl_tree_finish(head);
+    }
     for (kl_op op = KL_OP_KEPT; op <= KL_OP_KEPT_COUNT; op++) {
         kl_node selected = new_node(s, op, s->places[split->mask]);
         int place;
@@ -144,7 +152,7 @@ static kiln_status make_tail(splitter *s, kl_tree *tail) {
         s->places[place] = -1;
     for (int k = 0; k < split->shared_count; k++)
         KL_TRY(add_argument(s, &whole->nodes[split->shared[k]], &s->places[split->shared[k]]));
-    kl_node selection = new_node(s, KL_OP_FLATNONZERO, 0);
+    kl_node selection = new_node(s, learnt_by(split), 0);
     KL_TRY(add_argument(s, &selection, &s->indices));
     for (int place = 0; place < whole->count; place++)
         if (is_selection(s, &whole->nodes[place]))
@@ -162,8 +170,8 @@ static kiln_status make_parts(const kl_expression *whole, splitter *s) {
     if (room < 0)
         return kl_node_refuse(
             tree, &(kl_node){.offset = s->offset},
-            "with this mask the expression passes the limit of %d arguments; split it",
-            KILN_MAX_ARGS);
+            "with this %s the expression passes the limit of %d arguments; split it",
+            s->split->learns_key ? "bincount" : "mask", KILN_MAX_ARGS);
     find_shared(s, room, s->places);
     KL_TRY(kl_expression_derive(whole, &s->split->head));
     KL_TRY(make_head(s, &s->split->head->tree));
@@ -208,7 +216,7 @@ static const kl_split *find_split(const kl_expression *whole, const kl_split *wa
 
 kiln_status kl_expression_split(const kl_expression *whole, const kl_expression_frame *frame,
                                 const kl_split **split) {
-    kl_split wanted = {.mask = frame->mask};
+    kl_split wanted = {.mask = frame->mask, .learns_key = frame->learns_key};
     if (frame->types[frame->mask].result == KILN_BOOL)
         wanted.mask_ndim = kl_value_shape(&frame->values[frame->mask])->ndim;
     *split = find_split(whole, &wanted);

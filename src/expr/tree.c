@@ -22,19 +22,20 @@ struct kl_node_entry {
 };
 
 static node_key key_of(const kl_node *node) {
-    node_key key = {.function = node->function ? node->function - kl_functions : -1,
-                    .operands = {node->operands[0], node->operands[1], node->operands[2]},
-                    .argument = node->argument,
-                    .is_operator = node->is_operator,
-                    .keepdims = node->keepdims,
-                    .axis_count = node->axis_count,
-                    .setting = node->setting,
-                    .setting_count = node->setting_count,
-                    .dtype = node->dtype,
-                    .kind = node->literal.kind,
-                    .whole = (int64_t)node->literal.whole,
-                    .real = node->literal.real,
-                    .imag = node->literal.imag};
+    node_key key = {
+        .function = node->function ? node->function - kl_functions : -1,
+        .operands = {node->operands[0], node->operands[1], node->operands[2], node->operands[3]},
+        .argument = node->argument,
+        .is_operator = node->is_operator,
+        .keepdims = node->keepdims,
+        .axis_count = node->axis_count,
+        .setting = node->setting,
+        .setting_count = node->setting_count,
+        .dtype = node->dtype,
+        .kind = node->literal.kind,
+        .whole = (int64_t)node->literal.whole,
+        .real = node->literal.real,
+        .imag = node->literal.imag};
     if (node->literal.kind == KL_KIND_SIGNED)
         key.operands[0] = (int64_t)(node->literal.whole >> 64);
     memcpy(key.axes, node->axes, sizeof key.axes);

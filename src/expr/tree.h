@@ -16,6 +16,16 @@ typedef enum kl_side { KL_SIDE_LEFT, KL_SIDE_RIGHT } kl_side;
 /* The items of a subscript that are no nodes. A slice's start, stop and step follow its mark. */
 enum { KL_ITEM_NONE = -1, KL_ITEM_ELLIPSIS = -2, KL_ITEM_SLICE = -3, KL_SLICE_PARTS = 3 };
 
+/* The items of a keyed reduction. The count is a histogram's `bins` or a bincount's `minlength`.
+ * The next is the `where` of the one, or the largest key of the other. */
+enum {
+    KL_BINS_COUNT,
+    KL_BINS_WHERE,
+    KL_BINS_LARGEST_KEY = KL_BINS_WHERE,
+    KL_BINS_WEIGHTS,
+    KL_BINS_ITEMS
+};
+
 /* Enough for a slice on every axis, as many new axes, and an ellipsis. */
 enum { KL_MAX_ITEMS = 5 * KILN_MAX_DIMS + 1 };
 
@@ -35,7 +45,9 @@ typedef struct kl_node {
     bool keepdims;
     int axis_count; /* -1 with no `axis` */
     int8_t axes[KILN_MAX_DIMS];
-    int setting;      /* ddof, decimals, a mode, a side, descending, or the dimensions asked for */
+    /* ddof, decimals, a mode, a side, descending, or the dimensions asked for; or whether a
+     * histogram is given its range, or a min or max may have no elements. */
+    int setting;
     kiln_dtype dtype; /* of a cast */
     size_t offset;    /* where messages point */
 } kl_node;
@@ -86,6 +98,11 @@ static inline bool kl_node_has_form(const kl_node *node, kl_function_form form) 
 /* Whether it is a sort or a select, which give each element a place. */
 static inline bool kl_node_ranks(const kl_node *node) {
     return kl_node_has_form(node, KL_FORM_SORT) || kl_node_has_form(node, KL_FORM_SELECT);
+}
+
+static inline bool kl_node_reads_edges(const kl_node *node) {
+    return kl_node_is(node, KL_OP_EDGES) || kl_node_is(node, KL_OP_HAS_BIN) ||
+           kl_node_is(node, KL_OP_BIN);
 }
 
 /* What messages call its function. A sort has the name of the call that needs it, such as median.

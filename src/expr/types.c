@@ -102,10 +102,35 @@ static kiln_status infer_moved(const inference *in, const kl_node *node, kl_typi
     return picks ? check_indices(in, node) : KILN_OK;
 }
 
+/* As in NumPy, weights are summed at full width. */
+static kiln_status infer_bins(const inference *in, const kl_node *node, kl_typing *type) {
+    int weights = node->items[KL_BINS_WEIGHTS];
+    kiln_dtype dtype = weights < 0 ? KILN_INT64 : in->types[weights].result;
+    kl_kind kind = kl_dtype_kind(dtype);
+    if (weights >= 0 && kl_node_is(node, KL_OP_BINCOUNT)) {
+        type->loop = type->result = KILN_FLOAT64;
+        return kind == KL_KIND_COMPLEX ? refuse_operands(in, node, dtype) : KILN_OK;
+    }
+    type->loop = kind < KL_KIND_FLOAT ? KILN_INT64 : default_dtype(kind);
+    type->result = dtype;
+    return KILN_OK;
+}
+
+/* Even edges are floats. Edges that are given keep their dtype. */
+static void adjust_for_edges(const inference *in, const kl_node *node, kl_typing *type) {
+    bool is_even = in->values[node->operands[1]].number.kind != KL_KIND_NONE;
+    if (is_even && kl_dtype_kind(type->loop) < KL_KIND_FLOAT)
+        type->loop = KILN_FLOAT64;
+    if (kl_node_is(node, KL_OP_EDGES))
+        type->result = is_even ? type->loop : in->types[node->operands[1]].result;
+}
+
 static kiln_status infer(const inference *in, const kl_node *node, kl_typing *type) {
     const kl_function *function = node->function;
     if (function->form == KL_FORM_VIEW || function->form == KL_FORM_GATHER)
         return infer_moved(in, node, type);
+    if (function->form == KL_FORM_BINS)
+        return infer_bins(in, node, type);
     const int *operands = node->operands;
     int count = function->arity;
     if (kl_function_is(function, KL_OP_WHERE)) {
@@ -129,6 +154,8 @@ static kiln_status infer(const inference *in, const kl_node *node, kl_typing *ty
                                   [KL_YIELD_INT32] = KILN_INT32,
                                   [KL_YIELD_INDEX] = KILN_INT64};
     type->result = node->dtype ? node->dtype : results[function->yield];
+    if (kl_node_reads_edges(node))
+        adjust_for_edges(in, node, type);
     /* NumPy squares for `** 2`, which shows in the dtype for bools alone. */
     const kl_node *exponent = &in->tree->nodes[node->operands[1]];
     if (node->is_operator && kl_function_is(function, KL_OP_POWER) &&

@@ -34,13 +34,33 @@ static void clear(kl_operand_value *value, kiln_queue *queue) {
 static kiln_status stop_at_mask(kl_expression_frame *frame, const kl_node *user, int mask) {
     frame->mask = mask;
     frame->mask_offset = user->offset;
+    frame->learns_key = kl_node_is(user, KL_OP_LARGEST_KEY);
     return KILN_ERROR_ARGUMENT;
+}
+
+static kiln_status stop_at_keys(const kl_tree *tree, kl_expression_frame *frame, int place,
+                                int typed) {
+    const kl_node *node = &tree->nodes[place];
+    const kl_shape *shape = kl_value_shape(&frame->values[node->items[0]]);
+    if (shape->ndim != 1)
+        return kl_node_refuse(tree, node, "bincount takes keys in one dimension, not of shape %s",
+                              kl_shape_text(shape).text);
+    KL_TRY(kl_infer_types(tree, frame->values, typed, place, frame->types));
+    kiln_dtype dtype = frame->types[node->items[0]].result;
+    if (kl_dtype_kind(dtype) >= KL_KIND_FLOAT)
+        return kl_node_refuse(
+            tree, node,
+            "the keys of bincount are %s; cast them to an integer type, or use histogram",
+            kiln_dtype_name(dtype));
+    return stop_at_mask(frame, node, node->operands[0]);
 }
 
 /* Only its dtype tells a mask from indices. The nodes before `*typed` have theirs. */
 static kiln_status look_for_mask(const kl_tree *tree, kl_expression_frame *frame, int place,
                                  int *typed) {
     const kl_node *node = &tree->nodes[place];
+    if (kl_node_is(node, KL_OP_LARGEST_KEY))
+        return stop_at_keys(tree, frame, place, *typed);
     bool selects = kl_node_is(node, KL_OP_FLATNONZERO);
     if (!selects && !kl_node_is(node, KL_OP_SUBSCRIPT))
         return KILN_OK;

@@ -1,4 +1,4 @@
-%# The `key` of a sort, or the `where` of a select.
+%# The `key` of a sort, the `where` of a select, or either or the `map` of a keyed reduction.
 %for key
 [&] {
     %include expr/body.cuh

@@ -14,6 +14,7 @@ KILN_INLINE ${Result} ${name}(
     %include expr/maths.cuh
     %include expr/indices.cuh
     %include expr/lookups.cuh
+    %include expr/edges.cuh
 }
 %end
 %for definitions
