@@ -23,7 +23,8 @@ static kiln_status make_kernels(void) {
         kiln_raw("__global__ void twice(int *x) { x[blockIdx.x * blockDim.x + threadIdx.x] *= 2; }",
                  "twice", NULL, &kernels[1]));
     KL_TRY(kiln_scan("T *x", "T", "x[i]", "a + b", "0", NULL, &kernels[2]));
-    KL_TRY(kiln_expression("x", "max(x) - x", NULL, &kernels[3]));
+    /* The maximum is over another shape than the result, so it goes through a temporary. */
+    KL_TRY(kiln_expression("x", "max(x[:4]) - x", NULL, &kernels[3]));
     return kiln_reduction("T *x", "T", "x[i]", "a + b", "0", NULL, &kernels[4]);
 }
 
@@ -169,13 +170,17 @@ static void refuse_in_a_graph_what_ran_before(const fake_driver *fake) {
     assert_ok(KILN_RUN(queue, kernels[3], row(0, 4), KILN_NEW(&made)));
     kiln_array_free(made);
     assert_ok(KILN_RUN(queue, kernels[4], row(0, 4), KILN_HOST(&total)));
-    kiln_kernel *masked;
+    kiln_kernel *masked, *counted;
+    assert_ok(kiln_expression("x", "bincount(x)", NULL, &counted));
     assert_ok(kiln_expression("x", "x[x > 0]", NULL, &masked));
     long launches = fake->launches;
     CU(cuStreamBeginCapture, kiln_queue_stream(queue), CU_STREAM_CAPTURE_MODE_GLOBAL);
     assert_fails(KILN_RUN(queue, masked, row(0, 4), row(1, 4)), KILN_ERROR_CAPTURE,
                  "how many elements", "^");
     kiln_kernel_free(masked);
+    assert_fails(KILN_RUN(queue, counted, row(0, 4), row(1, 4)), KILN_ERROR_CAPTURE,
+                 "the largest key", "^");
+    kiln_kernel_free(counted);
     assert_fails(KILN_RUN(queue, kernels[3], row(0, 4), KILN_NEW(&made)), KILN_ERROR_CAPTURE,
                  "KILN_NEW", "before the capture");
     assert_null(made);
@@ -183,6 +188,19 @@ static void refuse_in_a_graph_what_ran_before(const fake_driver *fake) {
                  "host result");
     CU(cuStreamEndCapture, kiln_queue_stream(queue), &graph);
     assert_int_equal(fake->launches, launches);
+    end();
+}
+
+static void capture_a_histogram(const fake_driver *fake) {
+    CUgraph graph;
+    kiln_kernel *histogram;
+    assert_ok(begin());
+    assert_ok(kiln_expression("x", "int32(histogram(x + 1)[0])", NULL, &histogram));
+    CU(cuStreamBeginCapture, kiln_queue_stream(queue), CU_STREAM_CAPTURE_MODE_GLOBAL);
+    assert_ok(KILN_RUN(queue, histogram, row(0, LENGTH), row(1, 10)));
+    CU(cuStreamEndCapture, kiln_queue_stream(queue), &graph);
+    assert_string_equal(fake->misuse ? fake->misuse : "", "");
+    kiln_kernel_free(histogram);
     end();
 }
 
@@ -260,6 +278,7 @@ int main(int argc, char **argv) {
         TEST(replay_a_graph, on_a_gpu),
         TEST(keep_the_fault_record_for_a_graph, on_the_fake),
         TEST(refuse_in_a_graph_what_ran_before, on_the_fake),
+        TEST(capture_a_histogram, on_the_fake),
         TEST(fail_allocations_in_calls, on_the_fake),
         TEST(fail_allocations_in_a_compile, on_the_fake),
     };
