@@ -1,4 +1,5 @@
-foreach subject : ['usage', 'map', 'files', 'folds', 'order', 'eval', 'raw', 'emit', 'toolkit']
+foreach subject : ['usage', 'map', 'files', 'folds', 'bins', 'order', 'eval', 'raw', 'emit',
+                   'toolkit']
   test('cli-' + subject, python,
     args: ['-B', files('test_' + subject + '.py'), kiln_command, '--verbose'],
     env: test_env, suite: 'cli', timeout: 600)

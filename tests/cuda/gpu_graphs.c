@@ -187,6 +187,37 @@ static void a_sort_and_a_selection_replay(void **state) {
     }
 }
 
+/* Atomics, bins for each thread, and sorted tiles. No replay may add to the one before. */
+static void keyed_reductions_replay(void **state) {
+    (void)state;
+    app = begin(NULL);
+    kiln_kernel *fill = keep_kernel(elementwise("int step, int *x", "x[i] = step")), *sum;
+    const struct {
+        const char *type;
+        int64_t bins;
+    } cases[] = {{"int", 100}, {"double", 100}, {"double", 50000}};
+    for (size_t k = 0; k < COUNT(cases); k++) {
+        int64_t bins = cases[k].bins;
+        assert_ok(kiln_reduction(
+            "const int *x, int64 bins", cases[k].type, "x[i]", "a + b", "0",
+            KILN_OPTIONS(.key = "i % bins", .outputs = "int &z", .post = "z = a"), &sum));
+        int *x = device_memory((LARGE + bins) * sizeof *x), *sums = x + LARGE;
+        begin_capture(app);
+        assert_ok(KILN_CALL(app.queue, keep_kernel(sum), KILN_WITH(KILN_BINS(bins)),
+                            KILN_SPAN(x, LARGE), bins, KILN_SPAN(sums, bins)));
+        cudaGraphExec_t graph = end_capture(app);
+        for (int64_t step = 1; step <= 3; step++) {
+            assert_ok(KILN_RUN(app.queue, fill, step, KILN_SPAN(x, LARGE)));
+            CUDA(cudaGraphLaunch(graph, app.stream));
+            for (int64_t bin = bins - 1; bin > 0; bin = bin * 2 / 3)
+                assert_int_equal(int_at(app.stream, sums + bin),
+                                 step * (LARGE / bins + (bin < LARGE % bins)));
+        }
+        CUDA(cudaGraphExecDestroy(graph));
+        CUDA(cudaFree(x));
+    }
+}
+
 static void graphs_of_one_queue_run_at_once_and_beside_it(void **state) {
     (void)state;
     app = begin(NULL);
@@ -315,6 +346,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(every_kind_compiles_under_capture_and_replays),
         TEST(a_sort_and_a_selection_replay),
+        TEST(keyed_reductions_replay),
         TEST(two_graphs_keep_their_own_results),
         TEST(a_raw_kernels_constants_are_copied_at_each_replay),
         TEST(graphs_of_one_queue_run_at_once_and_beside_it),

@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 #define require(condition) fuzz_require(condition, #condition)
 void fuzz_require(bool holds, const char *condition);
 
-enum { FUZZ_FIELDS = 13 };
+enum { FUZZ_FIELDS = 15 };
 
 /* An input cut at each backtick, which no string of kiln's uses. Missing fields are NULL. */
 typedef struct fuzz_fields {
@@ -28,6 +28,6 @@ bool fuzz_made(kiln_status status, const void *handle);
 
 /* Generates the kernel's source for both back ends. Each byte of `choices` picks the dtype and
  * layout of one argument. No compiler is ever started. */
-void fuzz_generate(const kiln_kernel *kernel, const char *choices);
+void fuzz_generate(const kiln_kernel *kernel, const kiln_call *call, const char *choices);
 
 #endif

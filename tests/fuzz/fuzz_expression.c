@@ -6,7 +6,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     kiln_kernel *kernel;
     kiln_status status = kiln_expression(fields.at[0], fields.at[1], NULL, &kernel);
     if (fuzz_made(status, kernel))
-        fuzz_generate(kernel, fields.at[2]);
+        fuzz_generate(kernel, NULL, fields.at[2]);
     fuzz_fields_free(&fields);
     kiln_kernel_free(kernel);
     return 0;

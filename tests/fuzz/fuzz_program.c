@@ -2,6 +2,7 @@
  * reduction, s for a scan, w for a select, o for a sort, and any other for elementwise. */
 #include "fuzz.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static kiln_status make(char *const *field, kiln_kernel **kernel) {
@@ -20,6 +21,7 @@ static kiln_status make(char *const *field, kiln_kernel **kernel) {
     options.outputs = field[7];
     options.post = field[8];
     options.where = field[12];
+    options.key = field[13];
     if (kind == 'w')
         return kiln_select(field[2], field[3], &options, kernel);
     if (kind == 'o') {
@@ -39,8 +41,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzz_fields fields = fuzz_split(data, size);
     kiln_kernel *kernel;
     kiln_status status = make(fields.at, &kernel);
+    const char *bins = fields.at[14];
     if (fuzz_made(status, kernel))
-        fuzz_generate(kernel, fields.at[11]);
+        fuzz_generate(kernel, bins ? KILN_WITH(KILN_BINS(strtoll(bins, NULL, 10))) : NULL,
+                      fields.at[11]);
     kiln_dtype dtype;
     if (kiln_dtype_parse(fields.at[3], &dtype) == KILN_OK)
         require(kiln_dtype_size(dtype) > 0);

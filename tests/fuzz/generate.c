@@ -24,7 +24,8 @@ static kiln_arg make_argument(kiln_queue *queue, const kiln_parameter *parameter
     return KILN_ARG(*array);
 }
 
-static void generate_on(kiln_queue *queue, const kiln_kernel *kernel, const char *choices) {
+static void generate_on(kiln_queue *queue, const kiln_kernel *kernel, const kiln_call *call,
+                        const char *choices) {
     kiln_array *arrays[KILN_MAX_ARGS] = {NULL};
     kiln_arg args[KILN_MAX_ARGS];
     size_t count, given = choices ? strlen(choices) : 0;
@@ -37,7 +38,7 @@ static void generate_on(kiln_queue *queue, const kiln_kernel *kernel, const char
         args[k] = make_argument(queue, &parameter, k < given ? choices[k] : 'd', &arrays[k]);
     }
     kiln_code *code;
-    kiln_status status = kiln_inspect(queue, kernel, NULL, count, args, KILN_DETAIL_SOURCE, &code);
+    kiln_status status = kiln_inspect(queue, kernel, call, count, args, KILN_DETAIL_SOURCE, &code);
     if (fuzz_made(status, code))
         require(*code->source);
     kiln_code_free(code);
@@ -45,7 +46,7 @@ static void generate_on(kiln_queue *queue, const kiln_kernel *kernel, const char
         kiln_array_free(arrays[k]);
 }
 
-void fuzz_generate(const kiln_kernel *kernel, const char *choices) {
+void fuzz_generate(const kiln_kernel *kernel, const kiln_call *call, const char *choices) {
     static kiln_queue *gpu;
     if (!gpu) {
         kiln_queue_options options = {.size = sizeof options, .flags = KILN_QUEUE_NO_DISK_CACHE};
@@ -53,6 +54,6 @@ void fuzz_generate(const kiln_kernel *kernel, const char *choices) {
         setenv("KILN_NVRTC", "/nowhere", 1);
         require(kiln_queue_open("sm_90", &options, &gpu) == KILN_OK);
     }
-    generate_on(gpu, kernel, choices);
-    generate_on(fuzz_queue(), kernel, choices);
+    generate_on(gpu, kernel, call, choices);
+    generate_on(fuzz_queue(), kernel, call, choices);
 }

@@ -92,6 +92,9 @@ static void option_structs_get_their_size_and_lists(void **state) {
     assert_null(call->limit);
     call = KILN_WITH(KILN_LIMIT(0));
     assert_true(call->limit && *call->limit == 0);
+    assert_null(call->bins);
+    call = KILN_WITH(KILN_BINS(256));
+    assert_true(call->bins && *call->bins == 256 && !call->limit);
     const kiln_kernel_options *options = KILN_OPTIONS(.name = "f", .post = "g");
     assert_true(options->size == sizeof *options && !options->preamble);
     assert_string_equal(options->post, "g");

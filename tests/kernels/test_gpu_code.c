@@ -111,6 +111,48 @@ static void scan_shapes_compile(void **state) {
     check_shape("scan_down", cumsum, WITH(IN_SHAPE(64, SIZE / 64), ALONG(0)), KILN_ARGS(x, x));
 }
 
+static void keyed_reduction_shapes_compile(void **state) {
+    (void)state;
+    kiln_kernel *sum =
+        REDUCTION("const int *g, const T *x", "T", "x[i]", "a + b", "0", .key = "g[i]");
+    kiln_arg g = KILN_SPAN((int *)NULL, SIZE), x = KILN_SPAN((float *)NULL, SIZE);
+    kiln_array *z;
+    check_shape("bins, copies;", sum, WITH(KILN_BINS(256)), KILN_ARGS(g, g, KILN_NEW(&z)));
+    check_shape("bins, splits, team;", sum, WITH(KILN_BINS(256)), KILN_ARGS(g, x, KILN_NEW(&z)));
+    check_shape("band, bands", sum, WITH(KILN_BINS(SIZE)), KILN_ARGS(g, x, KILN_NEW(&z)));
+}
+
+static void a_select_compiles(void **state) {
+    (void)state;
+    kiln_kernel *positive;
+    assert_ok(kiln_select("const T *x", "x[i] > 0", NULL, &positive));
+    check_shape("count, skew, tiles", keep_kernel(positive), NULL,
+                KILN_ARGS(KILN_SPAN((float *)NULL, SIZE), KILN_SPAN((int64_t *)NULL, SIZE),
+                          KILN_SPAN((int64_t *)NULL, 1)));
+}
+
+/* A sort may spill, so this checks only which one is chosen. */
+static void sort_shapes_compile(void **state) {
+    (void)state;
+    kiln_kernel *sort;
+    kiln_array *z;
+    assert_ok(kiln_sort("const T *x", "T", "x[i]", NULL, &sort));
+    keep_kernel(sort);
+    const struct {
+        const kiln_call *call;
+        const char *shape;
+    } sorts[] = {{WITH(KILN_LIMIT(10)), "limit, capacity"},
+                 {WITH(IN_SHAPE(SIDE, SIDE), ALONG(1)), "rows, tile_rows"},
+                 {NULL, "portions, second_keys"}};
+    for (size_t s = 0; s < COUNT(sorts); s++)
+        for (size_t k = 0; architecture(k); k++) {
+            const kiln_code *code =
+                compiled(architecture(k), sort, sorts[s].call,
+                         KILN_ARGS(KILN_SPAN((float *)NULL, SIZE), KILN_NEW(&z)));
+            assert_non_null(strstr(code->source, sorts[s].shape));
+        }
+}
+
 /* Whether a line of the PTX has `instruction` on 16 bytes. */
 static bool has_wide(const char *ptx, const char *instruction) {
     for (const char *at = ptx; (at = strstr(at, instruction)); at++) {
@@ -206,6 +248,9 @@ int main(int argc, char **argv) {
         cmocka_unit_test(resident_rows_compile),
         cmocka_unit_test(only_a_gpu_with_clusters_holds_a_long_row),
         cmocka_unit_test(scan_shapes_compile),
+        cmocka_unit_test(keyed_reduction_shapes_compile),
+        cmocka_unit_test(a_select_compiles),
+        cmocka_unit_test(sort_shapes_compile),
         cmocka_unit_test(a_dense_kernel_moves_sixteen_bytes_at_a_time),
         cmocka_unit_test(a_kernel_that_may_load_early_does_not_overlap_the_last),
         cmocka_unit_test(a_sound_operator_leaves_no_test_in_the_code),

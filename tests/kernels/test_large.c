@@ -98,6 +98,16 @@ static void a_selection_counts_past_32_bits(void **state) {
     assert_values(last, int64_t, two_to_32 + 1, two_to_32 + 2, two_to_32 + 4);
 }
 
+static void a_bin_counts_past_32_bits(void **state) {
+    (void)state;
+    kiln_array *x = large(KILN_UINT8, two_to_32 + 5), *counts = ZEROS(KILN_INT64, 3);
+    assert_ok(kiln_array_set(x, KILN_SHAPE(7), KILN_ARG(1)));
+    assert_ok(kiln_array_set(x, KILN_SHAPE(-2), KILN_ARG(2)));
+    assert_ok(CALL(REDUCTION("const uint8 *x", "int64", "1", "a + b", "0", .key = "x[i]"),
+                   WITH(KILN_BINS(3)), x, counts));
+    assert_values(counts, int64_t, two_to_32 + 3, 1, 1);
+}
+
 static void a_sort_places_keys_past_32_bits(void **state) {
     (void)state;
     const int64_t repeats = two_to_32 / 251 + 1;
@@ -153,6 +163,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(byte_offsets_pass_31_bits),
         cmocka_unit_test(a_scan_carries_past_32_bits),
         cmocka_unit_test(a_selection_counts_past_32_bits),
+        cmocka_unit_test(a_bin_counts_past_32_bits),
         cmocka_unit_test(a_sort_places_keys_past_32_bits),
         cmocka_unit_test(a_float_sum_of_uniform_values_is_accurate),
     };
