@@ -41,6 +41,17 @@ int64_t kl_choose_flat_packs(kl_draft *draft) {
     return head;
 }
 
+int64_t kl_set_plain_tile(kl_draft *draft, const kl_block_tuning *tuning, int64_t unroll) {
+    kl_variant *variant = &draft->variant;
+    variant->lanes = 1;
+    variant->threads = (uint16_t)tuning->threads;
+    variant->unroll = (uint8_t)kl_min(unroll, tuning->most_unroll);
+    variant->occupancy = (uint16_t)tuning->blocks_per_processor;
+    kl_packs_choose(&draft->stages[KL_STAGE_MAP], 1, 0);
+    kl_packs_choose(&draft->stages[KL_STAGE_POST], 1, 0);
+    return (int64_t)variant->threads * variant->unroll;
+}
+
 int kl_choose_unroll(kl_draft *draft, const kl_block_tuning *tuning, int64_t most) {
     int unroll = kl_packs_unroll(draft, draft->variant.lanes, tuning);
     draft->variant.unroll = (uint8_t)kl_min(unroll, kl_power_of_two_below(most));

@@ -10,17 +10,6 @@ int64_t kl_tile_room(const kl_draft *draft, const kl_block_tuning *tuning) {
            (tuning->threads / KL_WARP + 4L) * KL_RADIX * (int64_t)sizeof(uint32_t);
 }
 
-int64_t kl_set_plain_tile(kl_draft *draft, const kl_block_tuning *tuning, int64_t unroll) {
-    kl_variant *variant = &draft->variant;
-    variant->lanes = 1;
-    variant->threads = (uint16_t)tuning->threads;
-    variant->unroll = (uint8_t)kl_min(unroll, tuning->most_unroll);
-    variant->occupancy = (uint16_t)tuning->blocks_per_processor;
-    kl_packs_choose(&draft->stages[KL_STAGE_MAP], 1, 0);
-    kl_packs_choose(&draft->stages[KL_STAGE_POST], 1, 0);
-    return (int64_t)variant->threads * variant->unroll;
-}
-
 static int64_t set_tile(kl_draft *draft, const kl_block_tuning *tuning, int64_t index_bytes) {
     int64_t key_bytes = kl_max((int64_t)draft->accumulator_size, sizeof(uint32_t));
     int64_t fitting = kl_tile_room(draft, tuning) / (tuning->threads * (key_bytes + index_bytes));
@@ -73,7 +62,8 @@ static kiln_status lay_out_digits(kl_draft *draft) {
     int64_t row_blocks = tiles;
     if (draft->pass == 0)
         row_blocks =
-            portions * kl_clamp(kl_wanted_blocks(draft, blocks) / (rows * portions), 1, tiles);
+            portions *
+            kl_clamp(kl_wanted_blocks(draft, blocks) / kl_max(rows * portions, 1), 1, tiles);
     else
         draft->scratch_bytes[KL_REGION_TAGGED] =
             (size_t)(rows * tiles * KL_RADIX) * sizeof(uint64_t);
@@ -114,8 +104,8 @@ static kiln_status lay_out_first(kl_draft *draft) {
                             draft->length, .from = -1},
                    own = level;
     for (draft->pass_count = 1;; draft->pass_count++) {
-        level.share =
-            kl_divide_up(kl_max(kl_divide_up(level.count, most_splits), least_share), step) * step;
+        int64_t share = kl_max(kl_divide_up(level.count, most_splits), least_share);
+        level.share = kl_max(kl_divide_up(share, step), 1) * step;
         level.splits = kl_divisor_of(kl_divide_up(level.count, level.share));
         own = draft->pass_count - 1 == draft->pass ? level : own;
         if (level.splits.value == 1)

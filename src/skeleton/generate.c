@@ -1,8 +1,9 @@
-/* Describes a program's variant to the templates of templates/kernels. */
+/* Describes the user's code, as a variant needs it, to the templates of templates/kernels. */
 #include "skeleton/generate.h"
 
 #include "base/dtype.h"
 #include "gen/template.h"
+#include "skeleton/layout_keys.h"
 #include "skeleton/skeleton.h"
 
 #include <inttypes.h>
@@ -14,8 +15,6 @@ typedef struct writer {
     kl_source *source;
     kl_scope *top;
 } writer;
-
-static const char *const step_names[] = {NULL, "dense", "unit", "zero", "any"};
 
 /* What the templates test, and what is set below only where it applies. */
 static const char optional_keys[] =
@@ -30,10 +29,6 @@ static const char optional_keys[] =
 
 static const char *truth(bool value) {
     return value ? "true" : "false";
-}
-
-static const char *half_class(kiln_dtype dtype) {
-    return dtype == KILN_FLOAT16 ? "kiln_half" : "kiln_bfloat16";
 }
 
 /* The needs for which the parameter has edits in the source. */
@@ -109,7 +104,7 @@ static void describe_type(const writer *out, kl_scope *scope, const kl_param *pa
     bool is_half = kl_dtype_is_half(dtype);
     const char *theirs = type->spelling, *ours = type->spelling;
     if (is_half && (type->generic || !in_memory))
-        theirs = ours = half_class(dtype);
+        theirs = ours = kl_half_class(dtype);
     else if (type->named)
         ours = kl_arena_printf(&out->source->arena, "kiln_type_%d", type->named);
     else if (type->generic || is_half)
@@ -176,7 +171,7 @@ static void describe_operand(const writer *out, kl_scope *scope, kl_stage_id sta
     kl_scope_flag(scope, "proven", class->proven);
     kl_scope_flag(scope, "has_snapshot", class->needs & KL_NEED_SNAPSHOT);
     kl_scope_set(scope, "transfer", "%s", transfers[class->transfer]);
-    kl_scope_set(scope, "step", "%s", class->step ? step_names[class->step] : "");
+    kl_scope_set(scope, "step", "%s", kl_step_name(class->step));
     kl_scope_set(scope, "indexed_ndim", "%d", class->ndim);
     kl_scope_set(scope, "indexed_dense", "%s", truth(class->step != KL_STEP_ANY));
     kl_scope_flag(scope, uses[class->use], true);
@@ -348,9 +343,9 @@ static void describe_space(const writer *out, kl_scope *scope, kl_stage_id stage
     kl_scope_set(scope, "offset", "%s", space->narrow ? "int" : "index");
     kl_scope_set(scope, "whole_rows", "%s", truth(space->whole_rows));
     if (space->i_step)
-        kl_scope_set(scope, "i_step", "%s", step_names[space->i_step]);
+        kl_scope_set(scope, "i_step", "%s", kl_step_name(space->i_step));
     if (space->j_step)
-        kl_scope_set(scope, "j_step", "%s", step_names[space->j_step]);
+        kl_scope_set(scope, "j_step", "%s", kl_step_name(space->j_step));
     if (space->i_step || space->j_step)
         kl_scope_flag(out->top, "has_counters", true);
     if (space->axes) {
@@ -432,7 +427,7 @@ static void describe_needs(const writer *out) {
             continue;
         kl_scope *rounded = kl_scope_add(out->top, "rounded");
         kl_scope_set(rounded, "name", "%s", program->params[p].code_name);
-        kl_scope_set(rounded, "stored", "%s", half_class(out->variant->params[p].dtype));
+        kl_scope_set(rounded, "stored", "%s", kl_half_class(out->variant->params[p].dtype));
     }
     kl_scope_flag(out->top, "has_atomics", all & KL_NEED_ATOMICS);
     kl_scope_flag(out->top, "has_snapshots", all & KL_NEED_SNAPSHOT);
@@ -454,87 +449,6 @@ static void add_write_hints(const kl_program *program, kl_source *source) {
     }
 }
 
-static void describe_cpu_tuning(kl_scope *top, const kl_tuning *tuning) {
-    kl_scope_set(top, "band", "%d", tuning->cpu.band);
-    kl_scope_set(top, "byte_patch", "%d", tuning->cpu.byte_patch);
-    kl_scope_set(top, "patch", "%d", tuning->cpu.patch);
-    kl_scope_set(top, "wide_patch", "%d", tuning->cpu.wide_patch);
-    kl_scope_set(top, "interior_piece", "%d", tuning->cpu.interior_piece);
-    kl_scope_set(top, "edge_piece", "%d", tuning->cpu.edge_piece);
-}
-
-static void describe_passes(kl_scope *top, const kl_program *program, const kl_variant *variant) {
-    int count = kl_program_round_count(program);
-    kl_scope_set(top, "round_count", "%d", count);
-    kl_scope_set(top, "round", "%d", variant->pass % count);
-    kl_scope_set(top, "row_size", "%zu", program->rounds.row_bytes);
-    for (int round = 0; round < program->rounds.count; round++) {
-        kl_scope *item = kl_scope_add(top, "rounds");
-        kl_scope_set(item, "number", "%d", round);
-        kl_scope_set(item, "size", "%zu", program->rounds.total_bytes[round]);
-    }
-    bool speculates = program->rounds.count;
-    for (int p = 0; p < program->param_count; p++)
-        speculates &= variant->params[p].stages[KL_STAGE_MAP].use <= KL_USE_REGISTER;
-    kl_scope_flag(top, "speculates", speculates);
-    kl_scope_flag(top, "has_each", program->parts[KL_PART_EACH].text);
-    kl_scope_flag(top, "is_each_pass", variant->pass == count);
-    kl_scope_flag(top, "fuses_passes", variant->skeleton->fuses_passes);
-    kl_scope_flag(top, "keeps_rows", variant->keeps_rows);
-    if (variant->row_step)
-        kl_scope_set(top, "row_step", "%s", step_names[variant->row_step]);
-    kl_scope_set(top, "row_ndim", "%d", variant->spaces[KL_STAGE_MAP].ndim);
-    kl_scope_flag(top, "straight_rows", variant->straight_rows);
-    kl_scope_flag(top, "staged", variant->staged);
-    kl_scope_flag(top, "filled", variant->filled);
-    kl_scope_flag(top, "ragged", variant->ragged);
-    if (variant->team)
-        kl_scope_set(top, "team", "%d", variant->team);
-    kl_scope_set(top, "team_rows", "%d", variant->team_rows);
-    if (variant->cluster)
-        kl_scope_set(top, "cluster", "%d", variant->cluster);
-}
-
-static void describe_sort(kl_scope *top, const kl_program *program, const kl_variant *variant) {
-    if (!kl_program_sorts(program))
-        return;
-    kiln_dtype dtype = variant->accumulator;
-    static const char *const words[] = {[0] = "unsigned",
-                                        [1] = "unsigned char",
-                                        [2] = "unsigned short",
-                                        [4] = "unsigned",
-                                        [8] = "unsigned long long"};
-    kl_scope_set(top, "Bits", "%s", words[kiln_dtype_size(dtype)]);
-    kl_scope_set(top, "Code", "%s", words[kiln_dtype_size(dtype) & sizeof(uint64_t)]);
-    kl_scope_set(top, "Index", "%s", words[variant->index_bytes]);
-    kl_scope_set(top, "StoredKey", "%s",
-                 kl_dtype_is_half(dtype) ? half_class(dtype) : "kiln_accumulator");
-    kl_scope_flag(top, "has_indices", variant->index_bytes);
-    kl_scope_flag(top, "has_float_keys", kl_dtype_kind(dtype) == KL_KIND_FLOAT);
-    kl_scope_flag(top, "has_signed_keys", kl_dtype_kind(dtype) == KL_KIND_SIGNED);
-    kl_scope_set(top, "exponent_bits", "%d",
-                 dtype == KILN_FLOAT16   ? 5
-                 : dtype == KILN_FLOAT64 ? 11
-                                         : 8);
-    kl_scope_flag(top, "descending", program->descending);
-    if (variant->spare_output)
-        kl_scope_set(top, "output", "%s_in_post",
-                     program->params[variant->spare_output - 1].code_name);
-}
-
-static void describe_bins(kl_scope *top, const kl_program *program, const kl_variant *variant) {
-    kl_scope_flag(top, "has_bins", kl_program_has_bins(program));
-    if (!kl_program_has_bins(program))
-        return;
-    kl_scope_flag(top, "counts", program->counts);
-    kl_scope_flag(top, "rounds_off", !kl_variant_is_whole(variant));
-    kl_scope_flag(top, "caches_bins", variant->cached_bins);
-    kl_scope_set(top, "cached_bins", "%d", variant->cached_bins);
-    kl_scope_set(top, "Word", "%s",
-                 kiln_dtype_size(variant->accumulator) > sizeof(uint32_t) ? "unsigned long long"
-                                                                          : "unsigned");
-}
-
 kiln_status kl_generate_kernel(const void *context, kl_source *source) {
     const kl_generation *generation = context;
     const kl_program *program = generation->program;
@@ -542,13 +456,6 @@ kiln_status kl_generate_kernel(const void *context, kl_source *source) {
     kl_scope *top = begin(generation, source);
     add_write_hints(program, source);
 
-    kl_scope_set(top, "lanes", "%d", variant->lanes);
-    kl_scope_set(top, "unroll", "%d", variant->unroll);
-    kl_scope_set(top, "threads", "%d", variant->threads);
-    if (variant->occupancy)
-        kl_scope_set(top, "occupancy", "%d", variant->occupancy);
-    kl_scope_set(top, "height", "%d", variant->height);
-    kl_scope_set(top, "width", "%d", variant->width);
     kl_scope_set(top, "arguments_size", "%zu", generation->arguments_size);
     kl_scope_set(top, "item_size", "%zu", generation->item_size);
     kl_scope_set(top, "spare_bytes", "%zu", generation->spare_bytes);
@@ -559,8 +466,6 @@ kiln_status kl_generate_kernel(const void *context, kl_source *source) {
     kl_scope_flag(top, "overlaps", !program->unit.loads_early);
     kl_scope_flag(top, "ranged", variant->ranged);
     kl_scope_flag(top, "indirect", variant->indirect);
-    kl_scope_flag(top, "segmented", variant->segmented);
-    kl_scope_flag(top, "by_rows", variant->by_rows);
     kl_scope_flag(top, "has_segment", program->parts[KL_PART_SEGMENT].text);
     kl_scope_flag(top, "reduction", kl_program_drops_axes(program));
     kl_scope_flag(top, "scan", kl_program_scans(program));
@@ -569,22 +474,14 @@ kiln_status kl_generate_kernel(const void *context, kl_source *source) {
     kl_scope_flag(top, "has_where", program->parts[KL_PART_WHERE].text);
     kl_scope_flag(top, "sorts", kl_program_sorts(program));
     kl_scope_flag(top, "has_buffers", kl_program_has_buffers(program));
-    describe_sort(top, program, variant);
-    describe_bins(top, program, variant);
-    kl_scope_flag(top, "columns", variant->columns);
-    kl_scope_set(top, "geometry", "%s", variant->skeleton->geometry);
-    kl_scope_flag(top, "prefetches_early", variant->skeleton->prefetches_early);
-    kl_scope_flag(top, "prefetches", variant->skeleton->prefetches);
     kl_scope_set(top, "widest_total", "%zu", generation->widest_total);
-    describe_passes(top, program, variant);
     if (program->rounds.count)
         kl_scope_set(top, "accumulator", "kiln_total<%d>", variant->pass % program->rounds.count);
     else if (kl_program_has_type(program))
         kl_scope_set(top, "accumulator", "%s",
                      kl_dtype_is_half(variant->accumulator) ? "float"
                                                             : program->accumulator.spelling);
-    if (generation->dialect == KL_DIALECT_CPU)
-        describe_cpu_tuning(top, generation->tuning);
+    kl_describe_layout(top, generation);
     describe_operator_test(top, program, variant);
     describe_needs(&(writer){program, variant, source, top});
     describe_stages(&(writer){program, variant, source, top});
