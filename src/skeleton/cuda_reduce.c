@@ -37,13 +37,7 @@ KL_GEOMETRY(row_geometry, int64_t length, head; kl_divisor splits;);
 static kiln_status lay_out_rows(kl_draft *draft) {
     int64_t rows = draft->stages[KL_STAGE_POST].count;
     const kl_block_tuning *tuning = kl_own_tuning(draft);
-    kl_stage *map = &draft->stages[KL_STAGE_MAP];
-    int lanes = kl_packs_most_lanes(draft, map);
-    int64_t head = kl_packs_head(map, lanes);
-    if (!kl_packs_choose(map, lanes, head))
-        kl_packs_choose(map, lanes = 1, head = 0);
-    kl_packs_choose(&draft->stages[KL_STAGE_POST], 1, 0);
-    draft->variant.lanes = (uint8_t)lanes;
+    int64_t head = kl_choose_flat_packs(draft), lanes = draft->variant.lanes;
     int64_t fitting = kl_power_of_two_below(kl_tuning_of(draft)->block_accumulator_bytes /
                                             accumulator_bytes(draft));
     draft->variant.threads =

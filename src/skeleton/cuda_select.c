@@ -8,7 +8,7 @@ KL_GEOMETRY(select_geometry, int64_t count, skew, tiles, pitch, pause, ahead;);
 
 static int64_t post_batch(const kl_draft *draft) {
     const kl_stage *post = &draft->stages[KL_STAGE_POST];
-    int64_t bytes = 0;
+    int64_t bytes = post->class->i_step ? sizeof(int64_t) : 0;
     for (int k = 0; k < post->operand_count; k++)
         if (kl_operand_moves(&post->operands[k]) &&
             !draft->program->params[post->operands[k].param].is_count)
