@@ -54,7 +54,7 @@ static kiln_status lay_out_digits(kl_draft *draft) {
     int64_t tile = set_tile(draft, blocks, draft->variant.index_bytes),
             tiles = kl_divide_up(draft->length, tile);
     int64_t portions = kl_divide_up(tiles, PORTION / tile);
-    kl_sort_buffers buffers = kl_sort_reserve(draft, kl_min(digits - 1, 2));
+    kl_sort_buffers buffers = kl_sort_reserve(draft, kl_min(digits - 1, 2), true);
     draft->pass_count = 1 + (int)digits;
     draft->carried_bytes[KL_CARRIED_ZEROED] =
         2 * sizeof(uint64_t) + (size_t)(rows * portions * digits * KL_RADIX) * sizeof(uint32_t);

@@ -11,13 +11,15 @@ void kl_sort_choose_index(kl_draft *draft) {
 }
 
 /* An output that `post` overwrites whole, and that lies as a buffer would, can hold keys until
- * then. Gives 1 + its parameter, or 0. */
-static int find_spare_output(const kl_draft *draft) {
+ * then. A wider one would overwrite keys that `post` has yet to read from it. Gives 1 + its
+ * parameter, or 0. */
+static int find_spare_output(const kl_draft *draft, bool posts_from_first) {
     const kl_stage *post = &draft->stages[KL_STAGE_POST];
     for (int k = 0; draft->limit == draft->length && k < post->operand_count; k++) {
         const kl_operand *out = &post->operands[k];
         const kl_param *param = &draft->program->params[out->param];
         if (param->ranked && param->always_stored &&
+            (posts_from_first || out->bound->size == draft->accumulator_size) &&
             out->bound->alignment >= draft->accumulator_size && out->rank_stride == 1 &&
             (kl_sort_rows(draft) == 1 ||
              (post->space.ndim == 2 && out->walk.strides[0] == draft->length)))
@@ -26,12 +28,13 @@ static int find_spare_output(const kl_draft *draft) {
     return 0;
 }
 
-kl_sort_buffers kl_sort_reserve(kl_draft *draft, int64_t count) {
+kl_sort_buffers kl_sort_reserve(kl_draft *draft, int64_t count, bool posts_from_first) {
     int64_t room =
         kl_divide_up(draft->stages[KL_STAGE_MAP].count, KL_BUFFER_ALIGNMENT) * KL_BUFFER_ALIGNMENT;
     int64_t key_bytes = room * (int64_t)draft->accumulator_size,
             index_bytes = room * draft->variant.index_bytes;
-    draft->variant.spare_output = (uint8_t)(count == 2 ? find_spare_output(draft) : 0);
+    draft->variant.spare_output =
+        (uint8_t)(count == 2 ? find_spare_output(draft, posts_from_first) : 0);
     kl_sort_buffers buffers = {
         key_bytes, .first_indices = key_bytes * (count - (draft->variant.spare_output > 0))};
     buffers.second_indices = buffers.first_indices + index_bytes;

@@ -33,7 +33,8 @@ static inline uint8_t kl_sort_index_bytes(const kl_draft *draft) {
 /* Sets `index_bytes`. */
 void kl_sort_choose_index(kl_draft *draft);
 
-/* Reserves `count` buffers, up to two, of keys and of indices. */
-kl_sort_buffers kl_sort_reserve(kl_draft *draft, int64_t count);
+/* Reserves `count` buffers, up to two, of keys and of indices. `posts_from_first` promises that
+ * the second is done with before any `post` runs. */
+kl_sort_buffers kl_sort_reserve(kl_draft *draft, int64_t count, bool posts_from_first);
 
 #endif

@@ -33,7 +33,7 @@ KILN_INLINE Code code_of(Bits bits) { return bits ^ FLIPPED; }
 
 KILN_INLINE unsigned digit_of(Bits bits, int digit) { return code_of(bits) >> 8 * digit & (RADIX - 1); }
 
-// The keys of all rows, and each one's index in its row. The last pass reads the first of the two.
+// The keys of all rows, and each one's index in its row. The second buffer's keys may lie in an output.
 struct Buffer {
     Bits *keys;
     Index *indices;

@@ -104,6 +104,26 @@ static void an_array_may_be_sorted_in_place(void **state) {
     }
 }
 
+/* Only one byte of the keys varies, so a row ends in the buffer that an output may stand in for. */
+static void an_output_may_be_wider_than_the_keys(void **state) {
+    (void)state;
+    enum { VALUES = 200 };
+    const char *const types[] = {"uint8", "int16", "float16", "int", "int64"};
+    const int64_t shapes[][2] = {{1, VALUES}, {500, VALUES}, {1, 1000L * VALUES}};
+    for (size_t t = 0; t < COUNT(types); t++) {
+        kiln_kernel *kernel =
+            SORT("", types[t], "i * 7 % 200", .outputs = "int64 &z", .post = "z = a");
+        for (size_t k = 0; k < COUNT(shapes); k++) {
+            int64_t rows = shapes[k][0], length = shapes[k][1];
+            kiln_array *z = ZEROS(KILN_INT64, rows, length);
+            assert_ok(CALL(kernel, WITH(IN_SHAPE(rows, length), ALONG(1)), z));
+            const int64_t *sorted = on_host(z);
+            for (int64_t at = 0; at < rows * length; at++)
+                assert_int_equal(sorted[at], at % length / (length / VALUES));
+        }
+    }
+}
+
 static void empty_and_0d_arrays_are_sorted(void **state) {
     (void)state;
     CHECK_SORT(KEYS(KILN_FLOAT32, ANY_BITS, 0), WITH(KILN_LIMIT(3)), .with_post = false);
@@ -197,6 +217,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_limit_keeps_the_first_places),
         cmocka_unit_test(few_places_are_found_among_any_keys),
         cmocka_unit_test(an_array_may_be_sorted_in_place),
+        cmocka_unit_test(an_output_may_be_wider_than_the_keys),
         cmocka_unit_test(empty_and_0d_arrays_are_sorted),
         cmocka_unit_test(a_key_is_computed_from_any_arguments),
         cmocka_unit_test(a_key_needs_no_array),
