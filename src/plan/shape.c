@@ -289,6 +289,16 @@ static kiln_status read_bins(const kl_draft *draft, kl_shape *result) {
     return KILN_OK;
 }
 
+/* Scratch memory grows with the elements, and its size must not overflow. */
+static kiln_status check_buffered(const kl_draft *draft) {
+    enum { MOST_BITS = 48 };
+    const kl_stage *map = &draft->stages[KL_STAGE_MAP];
+    if (kl_program_has_buffers(draft->program) && map->count > INT64_C(1) << MOST_BITS)
+        return kl_refuse("shape %s is too large: the limit for %s is 2^%d elements",
+                         TEXT(&map->shape), draft->program->phrase, MOST_BITS);
+    return KILN_OK;
+}
+
 static kiln_status read_range(kl_draft *draft, bool bounded) {
     const kiln_range *range = &draft->range;
     kl_stage *stage = &draft->stages[KL_STAGE_MAP];
@@ -330,6 +340,7 @@ kiln_status kl_plan_shapes(kl_draft *draft) {
     KL_TRY(call_shape(draft, &map->shape));
     KL_TRY(check_axes_in_use(draft, KL_STAGE_MAP));
     map->count = map->n = kl_shape_size(&map->shape);
+    KL_TRY(check_buffered(draft));
 
     if (kl_program_has_post(program)) {
         KL_TRY(read_axes(draft, &map->shape));

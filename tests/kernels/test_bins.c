@@ -201,6 +201,8 @@ static void bad_calls_are_refused(void **state) {
     assert_refused(RUN(count, g, g, out), "number of bins");
     assert_refused(CALL(count, BINS(-1), g, g, out), "bins is -1");
     assert_refused(CALL(count, BINS(INT64_C(1) << 31), g, g, out), "2147483647");
+    assert_refused(CALL(count, WITH(KILN_BINS(2), IN_SHAPE(INT64_C(1) << 60, 2)), g, g, out),
+                   "too large", "2^48");
     assert_refused(CALL(count, BINS(3), g, g, out), "out", "(3,)");
     assert_refused(CALL(count, WITH(KILN_BINS(2), ALONG(0)), g, g, out), "keyed", "axes");
     assert_refused(CALL(REDUCTION("const int *g", "int", "1", "a + b", "0", ), BINS(2), g, out),

@@ -192,6 +192,9 @@ static void a_wrong_call_writes_nothing(void **state) {
     assert_refused(CALL(SORT("const T *x", "T", "x[i]", .outputs = "int &at", .post = "at = j"),
                         WITH(ALONG(1)), ZEROS(KILN_COMPLEX64, 2, 2), z),
                    "complex64");
+    assert_refused(CALL(SORT("", "int64", "i", .outputs = "int *z", .post = "z[0] = 1"),
+                        WITH(IN_SHAPE(INT64_C(1) << 61)), z),
+                   "too large", "2^48");
     assert_values(z, int, 7, 7, 7, 7);
 }
 
