@@ -49,8 +49,8 @@ static kiln_status lay_out_atomic(kl_draft *draft) {
     int64_t count = element_count(draft), bins = bin_count(draft);
     int64_t word_bytes = kl_max((int64_t)draft->accumulator_size, sizeof(uint32_t));
     int64_t cell_bytes = draft->program->counts ? (int64_t)sizeof(uint32_t) : word_bytes;
-    int64_t copies = kl_min(
-        kl_power_of_two_below(tuning->bins.copied_bytes / kl_max(bins * cell_bytes, 1)), KL_WARP);
+    int64_t room = kl_min(tuning->bins.copied_bytes, shared_room(draft));
+    int64_t copies = kl_min(kl_power_of_two_below(room / kl_max(bins * cell_bytes, 1)), KL_WARP);
     int64_t cells = bins * copies;
     if (cells * cell_bytes > shared_room(draft))
         cells = draft->variant.cached_bins = (uint16_t)tuning->bins.cached;
