@@ -116,7 +116,8 @@ static int64_t choose_cluster(const kl_draft *draft, int64_t threads, int64_t mo
     const kl_resident_tuning *tuning = tuning_of(draft);
     if (kl_queue_device(draft->request->queue)->architecture < FIRST_CLUSTER_ARCHITECTURE)
         return 1;
-    int64_t best = kl_min(kl_divide_up(threads, most_each), MOST_CLUSTER_BLOCKS), most_busy = 0;
+    int64_t best = kl_clamp(kl_divide_up(threads, most_each), 1, MOST_CLUSTER_BLOCKS);
+    int64_t most_busy = 0;
     for (int64_t blocks = best; blocks <= MOST_CLUSTER_BLOCKS && threads > tuning->small_block;
          blocks++) {
         int64_t each = kl_divide_up(threads, blocks * KL_WARP) * KL_WARP;
