@@ -36,6 +36,7 @@ static kiln_status lay_out_sort(kl_draft *draft) {
     int64_t rows = kl_sort_rows(draft), splits, per_task,
             tasks = cut_rows(draft, 1, &splits, &per_task);
     kl_sort_choose_index(draft);
+    /* A split row changes buffers once for each byte of its key; a whole row may skip some. */
     kl_sort_buffers buffers =
         kl_sort_reserve(draft, 2, splits > 1 && draft->accumulator_size % 2 == 0);
     sort_geometry geometry = {draft->pass,
