@@ -47,8 +47,8 @@ typedef struct kl_tuning {
     kl_resident_tuning resident;
     kl_bin_tuning bins;
     kl_block_tuning atomic_bins, private_bins, sorted_bins;
-    kl_block_tuning map, map_workers, map_tiles;
-    kl_block_tuning reduce_rows, reduce_short_rows, reduce_columns, reduce_pairs;
+    kl_block_tuning map, map_bands, map_workers, map_tiles, map_ragged_tiles;
+    kl_block_tuning reduce_rows, reduce_bands, reduce_short_rows, reduce_columns, reduce_pairs;
     kl_block_tuning reduce_rows_alike;     /* which all use one broadcast row, as in m @ v */
     kl_block_tuning reduce_costly_columns; /* whose totals are costly to join */
     kl_block_tuning scan_columns, scan_tiles;
@@ -67,11 +67,12 @@ typedef struct kl_tuning {
     int typical_processors; /* picks skeletons, so that one cache serves a whole architecture */
     int register_bytes;     /* of elements that a thread can hold without spilling */
     int checked_lanes;      /* the pack whose checks cost occupancy, so that a thread takes two */
-    int most_misaligned;    /* inputs that leave packs worth having */
-    int stencil_rows;       /* that a thread takes */
+    int most_lone_loads;    /* for each lane, that leave packs worth having */
     int tile_shared_bytes;
     int least_tile_unroll; /* elements for each thread */
     int least_tile_side;   /* a shorter axis is served well enough by the caches */
+    int least_ragged_side; /* along a shorter one, the ends of rows or columns cost too much */
+    int ragged_tile_width;
 
     int short_row_packs;     /* the longest row that a part of a warp reduces */
     int alike_row_packs;     /* the same, for reduce_rows_alike */
@@ -79,6 +80,8 @@ typedef struct kl_tuning {
     int packs_per_lane;      /* the fewest that a lane of such a part takes */
     int most_tiles_chain;    /* that one thread folds in turn, which bounds rounding error */
     int most_pair_length;    /* the same, where a thread takes a whole row */
+    int least_pair_share;    /* of such a row, where lanes share it */
+    int least_pair_threads;  /* for each processor */
     int least_split_threads;
     int least_row_threads;
     int least_row_bound; /* that a kernel is compiled for, however wide its accumulator */

@@ -55,8 +55,9 @@ kl_variable kl_gather_walk(const kl_gather *at, int node, int axis, int end) {
     input.axis = axis;
     input.end = end;
     kl_variable walk = kl_steps_input(at->steps, input);
-    kl_variable offset = is_own ? (kl_variable){walk.name, KILN_INT64}
-                                : kl_steps_offset(at->steps, walk, at->place.position);
+    if (is_own)
+        return (kl_variable){walk.name, KILN_INT64};
+    kl_variable offset = kl_steps_offset(at->steps, walk, at->place.position);
     if (!input.chain && axis != KL_IN_SOURCE)
         return offset;
     input.role = KL_INPUT_START;
@@ -86,16 +87,13 @@ static kl_variable pick(const kl_gather *at, int picks, int axis) {
     kl_variable length = kl_gather_measure(at, KL_INPUT_LENGTH, at->source, first, end);
     if (at->node->setting == KL_TAKE_WRAP)
         return index_call(at, "wrap_around", index, length);
-    if (at->node->setting == KL_TAKE_RAISE) {
-        kl_input guard = {.role = KL_INPUT_GUARD,
-                          .node = at->source,
-                          .axis = first,
-                          .end = end,
-                          .dtype = KILN_UINT8};
-        index = index_call(at, "count_from_start", index, length);
-        kl_steps_check(at->steps, kl_steps_input(at->steps, guard), first, index);
-    }
-    return index_call(at, "confine", index, length);
+    if (at->node->setting != KL_TAKE_RAISE)
+        return index_call(at, "confine", index, length);
+    kl_input guard = {
+        .role = KL_INPUT_GUARD, .node = at->source, .axis = first, .end = end, .dtype = KILN_UINT8};
+    index = index_call(at, "count_from_start", index, length);
+    kl_steps_check(at->steps, kl_steps_input(at->steps, guard), first, index);
+    return index_call(at, "first_if_outside", index, length);
 }
 
 /* A mask's flat indices count through all of its axes, so the last stands for the others. */

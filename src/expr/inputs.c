@@ -201,7 +201,7 @@ kiln_status kl_input_argument(const kl_evaluation *run, const kl_expr_launch *la
     case KL_INPUT_WALK:
     case KL_INPUT_COUNTER:
         array->view = walk_of(run, launch, input);
-        array->view.data = NULL;
+        array->view.data = input->role == KL_INPUT_COUNTER ? array->view.data : NULL;
         return KILN_OK;
     default:
         *arg = kiln_arg_int_(KILN_INT64, integer_of(run, launch, input));

@@ -203,8 +203,13 @@ static bool read_level(reader *in, int level) {
     bool followed = ++in->depth < DEEPEST && read_operand(in);
     for (size_t k = 0; followed && k < KL_COUNT(operators);)
         if (operators[k].level >= level && take(in, operators[k].sign)) {
-            followed = read_level(in, operators[k].level + 1) &&
-                       add(in, (kl_term){.kind = operators[k].kind});
+            kl_term_kind left = in->terms[in->count - 1].kind;
+            kl_term term = {operators[k].kind, .divisor_first = (uint32_t)in->at};
+            term.wraps = term.kind == KL_TERM_REMAINDER &&
+                         (left == KL_TERM_ADD || left == KL_TERM_SUBTRACT);
+            followed = read_level(in, operators[k].level + 1);
+            term.divisor_end = (uint32_t)in->at;
+            followed = followed && add(in, term);
             k = 0;
         } else {
             k++;

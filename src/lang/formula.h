@@ -38,8 +38,10 @@ typedef struct kl_term {
     uint8_t kind;
     int8_t param, axis; /* KL_WHOLE for the call's, and for all axes */
     bool inclusive;     /* a counter reaches its limit */
+    bool wraps;         /* the remainder of a sum, as in (i + 1) % n */
     kiln_dtype dtype;   /* of a number or a cast */
     int64_t number;
+    uint32_t divisor_first, divisor_end; /* the tokens of one that wraps */
 } kl_term;
 
 /* The terms are in postfix order: each follows its operands. */

@@ -10,6 +10,7 @@ typedef enum kl_layer {
     KL_LAYER_NAME,
     KL_LAYER_ROUNDING,
     KL_LAYER_ATOMIC,
+    KL_LAYER_DIVISOR,
     KL_LAYER_STATEMENT
 } kl_layer;
 

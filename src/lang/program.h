@@ -88,6 +88,13 @@ typedef struct kl_site {
     const kl_formula *subscripts[]; /* NULL for one that cannot */
 } kl_site;
 
+static inline bool kl_site_has(const kl_site *site, kl_term_kind kind) {
+    for (int k = 0; k < site->count; k++)
+        if (kl_formula_has(site->subscripts[k], kind))
+            return true;
+    return false;
+}
+
 /* One place that reads a neighbour, such as u.wrap(-1, 0). */
 typedef struct kl_neighbour_site {
     const struct kl_neighbour_site *next;

@@ -18,7 +18,17 @@ static const kl_formula *zero_formula(kl_arena *arena) {
     return formula;
 }
 
-static void add_site(const kl_code *code, const kl_mention *mention) {
+static void mark_divisors(kl_marks *marks, const kl_param *param, const kl_formula *formula) {
+    for (int k = 0; formula && k < formula->count; k++) {
+        const kl_term *term = &formula->terms[k];
+        if (term->wraps)
+            kl_mark(marks, param, KL_NEED_WRAPPING, KL_LAYER_DIVISOR, "kiln_period(",
+                    kl_code_phrase(marks->code, term->divisor_first, term->divisor_end), ")");
+    }
+}
+
+static void add_site(kl_marks *marks, const kl_mention *mention) {
+    const kl_code *code = marks->code;
     kl_subscripts *known = &mention->param->subscripts;
     const kl_access *access = &mention->access;
     bool subscripted = kl_access_is_subscripted(access);
@@ -55,6 +65,8 @@ static void add_site(const kl_code *code, const kl_mention *mention) {
                       .count = count};
     memcpy((void *)site->subscripts, (const void *)formulas, (size_t)count * sizeof *formulas);
     known->sites = site;
+    for (int k = 0; code->certain && k < count; k++)
+        mark_divisors(marks, mention->param, formulas[k]);
 }
 
 /* Says whether the code steps from the address to other elements. */
@@ -166,7 +178,7 @@ kiln_status kl_sites_read(kl_marks *marks) {
         if (is_checkable(mention))
             mark_checks(marks, mention, steps);
         if (!kl_param_is_shaped(mention->param))
-            add_site(code, mention);
+            add_site(marks, mention);
     }
     free(room);
     return kl_marks_place(marks);

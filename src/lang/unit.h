@@ -13,7 +13,8 @@ typedef enum kl_need {
     KL_NEED_ROUNDING = 2,  /* it holds short floats */
     KL_NEED_ATOMICS = 4,   /* two elements may update the same place */
     KL_NEED_SNAPSHOT = 8,  /* one element may read what another writes */
-    KL_NEED_UNROLLING = 16 /* loops run over a small window of its neighbours */
+    KL_NEED_UNROLLING = 16, /* loops run over a small window of its neighbours */
+    KL_NEED_WRAPPING = 32 /* its subscripts wrap around at most once, and so need no division */
 } kl_need;
 
 /* Text that goes into a string's code, in the calls where the parameter `param` has that need.

@@ -128,6 +128,13 @@ static inline bool kl_operand_moves(const kl_operand *operand) {
     return kl_use_moves(operand->class->use);
 }
 
+static inline bool kl_stage_has_neighbours(const kl_stage *stage) {
+    for (int k = 0; k < stage->operand_count; k++)
+        if (stage->operands[k].neighbours)
+            return true;
+    return false;
+}
+
 /* Of the first position's element, or of the array. */
 static inline uintptr_t kl_operand_address(const kl_operand *operand) {
     int64_t start = kl_operand_moves(operand) ? operand->walk.start : 0;

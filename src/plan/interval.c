@@ -260,14 +260,30 @@ static kl_interval apply(const kl_term *term, const kl_interval *operands,
                                 : count(term, operands, elements);
 }
 
-kl_interval kl_interval_of(const kl_formula *formula, const kl_positions *elements) {
-    kl_interval stack[KL_MAX_TERMS];
-    stack[0] = unknown(0);
-    for (int k = 0, top = 0; formula && k < formula->count; k++, top++) {
+/* Leaves on the stack what the first `count` terms give, and says how many values that is. */
+static int evaluate(const kl_formula *formula, int count, const kl_positions *elements,
+                    kl_interval stack[KL_MAX_TERMS]) {
+    int top = 0;
+    for (int k = 0; k < count; k++, top++) {
         top -= kl_term_operands(&formula->terms[k]);
         stack[top] = apply(&formula->terms[k], &stack[top], elements);
     }
-    return stack[0];
+    return top;
+}
+
+kl_interval kl_interval_of(const kl_formula *formula, const kl_positions *elements) {
+    kl_interval stack[KL_MAX_TERMS];
+    return formula && evaluate(formula, formula->count, elements, stack) ? stack[0] : unknown(0);
+}
+
+bool kl_term_wraps_once(const kl_formula *formula, int term, const kl_positions *elements) {
+    kl_interval stack[KL_MAX_TERMS];
+    int top = evaluate(formula, term, elements, stack);
+    if (top < 2)
+        return false;
+    kl_interval sum = kl_interval_flatten(stack[top - 2], elements);
+    kl_interval period = kl_interval_flatten(stack[top - 1], elements);
+    return sum.known && period.known && sum.least >= 0 && sum.most < 2 * period.least;
 }
 
 bool kl_formula_is_tame(const kl_formula *formula, const kl_draft *draft) {

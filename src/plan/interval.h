@@ -25,6 +25,9 @@ typedef struct kl_interval {
 /* It is unknown for a NULL formula, and wherever C's arithmetic could overflow or wrap. */
 kl_interval kl_interval_of(const kl_formula *formula, const kl_positions *elements);
 
+/* Whether a remainder's dividend is never negative, and always less than twice its divisor. */
+bool kl_term_wraps_once(const kl_formula *formula, int term, const kl_positions *elements);
+
 /* The same values with no slope. */
 kl_interval kl_interval_flatten(kl_interval values, const kl_positions *elements);
 /* An interval that covers both. It is unknown unless they have the same slope. */

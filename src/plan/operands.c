@@ -5,6 +5,7 @@
 #include "plan/neighbours.h"
 #include "plan/overlap.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static kl_use use_of(const kl_param *param, const kl_bound *bound) {
@@ -148,6 +149,17 @@ static void read_from_copy(kl_operand *operand, const kl_shape *shape) {
         walk_view(&operand->walk, operand->view, shape);
 }
 
+/* For x(row, col). On a GPU, 32 bits save half of the arithmetic. */
+static bool needs_wide_offsets(const kl_draft *draft, const kl_operand *operand) {
+    const kl_view *view = operand->view;
+    int64_t reach = 0;
+    for (int axis = 0; axis < view->shape.ndim; axis++)
+        reach += llabs(view->strides[axis]) * kl_max(view->shape.lengths[axis] - 1, 0);
+    return draft->program->params[operand->param].needs_axes &&
+           (reach > INT32_MAX / 2 ||
+            kl_queue_device(draft->request->queue)->dialect != KL_DIALECT_CUDA);
+}
+
 kiln_status kl_plan_operands(kl_draft *draft) {
     KL_TRY(check_layouts(draft));
     for (int id = 0; id < draft->program->stage_count; id++)
@@ -155,7 +167,7 @@ kiln_status kl_plan_operands(kl_draft *draft) {
     for (int id = 0; id < draft->program->stage_count; id++)
         for (int k = 0; k < draft->stages[id].operand_count; k++) {
             kl_operand *operand = &draft->stages[id].operands[k];
-            if (!operand->written && is_memory(operand->bound) &&
+            if (!operand->written && operand->class->use != KL_USE_OFFSET && is_memory(operand->bound) &&
                 !awaits_post(draft, operand, id) && is_overwritten(draft, operand, id))
                 read_from_copy(operand, &draft->stages[id].shape);
             KL_TRY(kl_neighbours_choose_view(draft, id, operand));
@@ -165,6 +177,7 @@ kiln_status kl_plan_operands(kl_draft *draft) {
             operand->class->step = dense ? KL_STEP_DENSE : KL_STEP_ANY;
             if (!dense || draft->program->params[operand->param].needs_axes)
                 operand->class->ndim = (uint8_t)operand->view->shape.ndim;
+            draft->variant.far_subscripts |= needs_wide_offsets(draft, operand);
         }
     return KILN_OK;
 }

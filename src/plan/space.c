@@ -32,7 +32,8 @@ static void count_along(kl_walk *walk, const kl_shape *shape, uint32_t axes) {
 }
 
 /* An axis whose coordinate is wanted merges with no other. */
-static void add_coordinates(const kl_program *program, kl_stage *stage, bool has_neighbours) {
+static void add_coordinates(const kl_program *program, kl_stage *stage) {
+    bool has_neighbours = kl_stage_has_neighbours(stage);
     int ndim = stage->shape.ndim;
     stage->class->axes = (uint8_t)(1 + ndim);
     for (int axis = 0; axis < ndim; axis++) {
@@ -51,16 +52,14 @@ static void list_walks(kl_draft *draft, kl_stage_id id) {
     stage->class = &draft->variant.spaces[id];
     stage->walk_count = 0;
     bool needs_i = id == KL_STAGE_MAP && kl_program_has_bins(program); /* for a stray key */
-    bool has_neighbours = false;
     for (int k = 0; k < stage->operand_count; k++) {
         kl_operand *operand = &stage->operands[k];
         if (kl_operand_moves(operand))
             add_walk(stage, &operand->walk, &operand->class->step);
         needs_i |= (operand->class->needs & (KL_NEED_CHECKS | KL_NEED_SNAPSHOT)) != 0;
-        has_neighbours |= operand->neighbours != NULL;
     }
-    if (has_neighbours || program->uses_axes & parts)
-        add_coordinates(program, stage, has_neighbours);
+    if (kl_stage_has_neighbours(stage) || program->uses_axes & parts)
+        add_coordinates(program, stage);
     if (needs_i || program->uses_i & parts) {
         count_along(&stage->i, &stage->shape, UINT32_MAX);
         add_walk(stage, &stage->i, &stage->class->i_step);
@@ -117,7 +116,7 @@ static order order_by(const kl_walk *lead, const kl_shape *shape) {
 static void classify(kl_stage *stage) {
     const kl_shape *space = &stage->space;
     int inner = space->ndim - 1;
-    int64_t farthest = kl_shape_size(space);
+    int64_t farthest = kl_shape_size(space), counted = 0; /* where a counter starts */
     for (int w = 0; w < stage->walk_count; w++) {
         const kl_walk *walk = stage->walks[w];
         int64_t dense_stride = 1, reach = 0;
@@ -133,8 +132,11 @@ static void classify(kl_stage *stage) {
                       : walk->strides[inner] == 0 ? KL_STEP_ZERO
                                                   : KL_STEP_ANY;
     }
+    for (int k = 0; k < stage->operand_count; k++)
+        if (stage->operands[k].class->use == KL_USE_OFFSET)
+            counted = kl_max(counted, llabs((int64_t)kl_operand_address(&stage->operands[k])));
     stage->class->ndim = (uint8_t)space->ndim;
-    stage->class->narrow = space->ndim > 1 && farthest <= INT32_MAX;
+    stage->class->narrow = space->ndim > 1 && farthest <= INT32_MAX - counted;
     stage->class->whole_rows = true;
 }
 

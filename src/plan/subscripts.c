@@ -74,15 +74,8 @@ static bool needs_snapshot(kl_operand *operand, kl_parts parts, const kl_positio
     return has_runs || known->read_first_in & parts;
 }
 
-static bool site_has(const kl_site *site, kl_term_kind kind) {
-    for (int k = 0; k < site->count; k++)
-        if (kl_formula_has(site->subscripts[k], kind))
-            return true;
-    return false;
-}
-
-static uint16_t find_proof(const kl_draft *draft, const kl_site *site, kl_parts parts) {
-    uint16_t proof = 0;
+static uint8_t find_proof(const kl_draft *draft, const kl_site *site, kl_parts parts) {
+    uint8_t proof = 0;
     for (; site; site = site->next) {
         if (!(site->in & parts))
             continue;
@@ -91,8 +84,8 @@ static uint16_t find_proof(const kl_draft *draft, const kl_site *site, kl_parts 
             tame = tame && kl_formula_is_tame(site->subscripts[k], draft);
         if (!tame)
             return 0;
-        proof |= KL_PROVEN | (site_has(site, KL_TERM_I) ? KL_PROVEN_BY_I : 0) |
-                 (site_has(site, KL_TERM_TOTAL) ? KL_PROVEN_BY_TOTALS : 0);
+        proof |= KL_PROVEN | (kl_site_has(site, KL_TERM_I) ? KL_PROVEN_BY_I : 0) |
+                 (kl_site_has(site, KL_TERM_TOTAL) ? KL_PROVEN_BY_TOTALS : 0);
     }
     return proof;
 }
@@ -114,7 +107,7 @@ static bool stays_inside(const kl_site *site, const kl_shape *shape, const kl_po
 static bool narrow_i(const kl_site *site, const kl_shape *shape, kl_positions *elements) {
     enum { GROWTH = 4 };
     for (int64_t margin = 1; !stays_inside(site, shape, elements); margin *= GROWTH) {
-        if (margin > (elements->last - elements->first) / 2 || !site_has(site, KL_TERM_I))
+        if (margin > (elements->last - elements->first) / 2 || !kl_site_has(site, KL_TERM_I))
             return false;
         elements->first += margin;
         elements->last -= margin;
@@ -149,13 +142,28 @@ static void find_interior(kl_stage *stage, kl_parts parts, kl_positions elements
         for (; site && operand->class->proven; site = site->next) {
             const kl_shape *shape = &operand->view->shape;
             if (site->in & parts &&
-                !(site_has(site, KL_TERM_TOTAL) ? narrow_totals : narrow_i)(site, shape, &elements))
+                !(kl_site_has(site, KL_TERM_TOTAL) ? narrow_totals : narrow_i)(site, shape, &elements))
                 return;
         }
     }
     stage->interior =
         (kl_interior){elements.first, kl_max(elements.last - elements.first + 1, 0),
                       elements.least_total, elements.most_total - elements.least_total + 1};
+}
+
+/* Whether there are remainders such as (i + 1) % n, and a subtraction can stand for each. */
+static bool wraps_once(const kl_site *site, kl_parts parts, const kl_positions *elements) {
+    bool any = false;
+    for (; site; site = site->next)
+        for (int axis = 0; site->in & parts && axis < site->count; axis++) {
+            const kl_formula *formula = site->subscripts[axis];
+            for (int k = 0; formula && k < formula->count; k++) {
+                if (formula->terms[k].wraps && !kl_term_wraps_once(formula, k, elements))
+                    return false;
+                any |= formula->terms[k].wraps;
+            }
+        }
+    return any;
 }
 
 static kiln_status check_addresses(const kl_param *param, const kl_operand *operand) {
@@ -188,6 +196,8 @@ static kiln_status find_needs(kl_draft *draft, kl_stage_id id, kl_operand *opera
         needs |= KL_NEED_ATOMICS;
     if (needs_snapshot(operand, parts, &elements))
         needs |= KL_NEED_SNAPSHOT;
+    if (id != KL_STAGE_COMBINE && wraps_once(known->sites, parts, &elements))
+        needs |= KL_NEED_WRAPPING;
     /* A snapshot is from before the call, and so would lack what the earlier part has stored. */
     if (needs & KL_NEED_SNAPSHOT && (known->read_first_in | known->read_later_in) & KL_IN(EACH) &&
         param->written_in != KL_IN(EACH))

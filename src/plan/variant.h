@@ -60,8 +60,9 @@ enum {
 typedef struct kl_operand_class {
     uint8_t use, step, transfer;
     uint8_t ndim;          /* of an indexed array */
+    uint8_t band_step;     /* the kl_step along the band's axis, if it is worth knowing */
+    uint8_t proven;        /* a set of the KL_PROVEN flags */
     uint16_t needs;        /* a set of kl_need */
-    uint16_t proven;       /* a set of the KL_PROVEN flags */
     uint16_t neighbours;   /* a set of the KL_NEIGHBOURS flags */
     uint16_t fitting_axes; /* along which those have the call's length or more, a bit each */
 } kl_operand_class;
@@ -78,6 +79,7 @@ typedef struct kl_space_class {
     uint8_t i_step, j_step;
     uint8_t axes; /* 1 + the dimensions that coord(), shape() and neighbours see; or 0 */
     uint8_t coordinate_steps[KILN_MAX_DIMS]; /* a kl_step for each of those */
+    uint8_t band_steps[KILN_MAX_DIMS];       /* and another, along the band's axis */
 } kl_space_class;
 
 /* The axis whose coordinate changes along the space's last one; -1 if none that is used does. */
@@ -101,7 +103,7 @@ typedef struct kl_variant {
     uint8_t by_rows;       /* a scan that restarts at each row */
     uint8_t indirect;      /* the arguments are too large for a launch, and lie in device memory */
     uint8_t columns;       /* a fold takes several columns at once */
-    uint8_t stencil;       /* a thread's packs are in neighbouring rows */
+    uint8_t band_axis;     /* 1 + the axis along which a thread's packs are neighbours; or 0 */
     uint8_t post_unroll;   /* what a thread takes at once in the `post` of a select or a scan */
     uint8_t pass;          /* of a reduction that takes a launch for each pass over its elements */
     uint8_t index_bytes;   /* that a sort carries beside each key; 0 if `post` needs none */
@@ -113,11 +115,12 @@ typedef struct kl_variant {
     uint8_t staged;        /* they go through shared memory; or the values for bins do */
     uint8_t filled;        /* every thread that holds a part of one has all its packs */
     uint8_t team_rows;     /* that a team holds at once */
+    uint16_t far_subscripts; /* x(row, col) needs 64-bit offsets */
     uint16_t cached_bins;  /* that a block keeps, where it has no room for all */
     uint16_t team;         /* lanes of a warp that hold a row; 0 for whole blocks */
     uint16_t cluster;      /* blocks that hold a row together; 0 for one */
     uint16_t threads;      /* the most in a block */
-    uint16_t width;        /* of a CPU's strip of columns */
+    uint16_t width;        /* of a CPU's strip of columns, or of a ragged tile */
     uint16_t occupancy;    /* blocks that a processor should hold; 0 leaves it to the compiler */
     kiln_dtype accumulator;
     kl_space_class spaces[KL_STAGE_COMBINE];

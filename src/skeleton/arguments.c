@@ -95,8 +95,8 @@ static void put_operand(kl_draft *draft, const kl_stage *stage, kl_operand *oper
     }
     if (kl_operand_moves(operand))
         put_strides(draft, stage, &operand->walk);
-    operand->field =
-        put_word(draft, operand->class->use == KL_USE_OFFSET ? operand->walk.start : 0);
+    bool is_counter = operand->class->use == KL_USE_OFFSET;
+    operand->field = put_word(draft, is_counter ? (int64_t)kl_operand_address(operand) : 0);
     if (draft->program->params[operand->param].ranked) {
         put_word(draft, operand->rank_stride);
         put_word(draft, kl_shape_size(&operand->view->shape));

@@ -70,6 +70,15 @@ static inline int64_t kl_most_column_unroll(const kl_draft *draft) {
 /* The most threads in a block, each of which puts `item_bytes` a column in shared memory. */
 int kl_choose_column_threads(kl_draft *draft, const kl_block_tuning *tuning, int64_t item_bytes);
 
+/* cuda/band.cuh says what these mean. */
+KL_GEOMETRY(kl_bands, int64_t bands; kl_divisor bands_across, bands_down;);
+
+/* Whether the code reads neighbours in other rows, as a stencil does. */
+bool kl_reads_other_rows(const kl_stage *stage);
+/* Gives each thread of the map stage a band of packs, if some axis allows it. */
+bool kl_choose_bands(kl_draft *draft, const kl_block_tuning *tuning);
+kl_bands kl_cut_bands(const kl_draft *draft);
+
 /* Of both skeletons for columns; cuda/strips.cuh has the rest. */
 KL_GEOMETRY(kl_strips, int64_t length, all_packs; kl_divisor row_packs, across, count;
             int64_t down, splits;);

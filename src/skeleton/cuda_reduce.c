@@ -32,6 +32,11 @@ static int64_t choose_row_threads(const kl_draft *draft, int64_t rows, int64_t p
     return kl_clamp(kl_power_of_two_below(wanted), kl_tuning_of(draft)->least_row_threads, most);
 }
 
+/* Whole waves of blocks, as few as keep each thread's chain of tiles short. */
+static int64_t count_splits(const kl_draft *draft, int64_t tiles, int64_t wave) {
+    return kl_min(tiles, wave * kl_divide_up(tiles, wave * kl_tuning_of(draft)->most_tiles_chain));
+}
+
 KL_GEOMETRY(row_geometry, int64_t length, head; kl_divisor splits;);
 
 static kiln_status lay_out_rows(kl_draft *draft) {
@@ -48,13 +53,26 @@ static kiln_status lay_out_rows(kl_draft *draft) {
     int64_t threads = choose_row_threads(draft, rows, packs);
     int64_t tiles = kl_divide_up(packs, threads * unroll);
     int64_t wave = kl_max(blocks / kl_max(rows, 1), 1);
-    int64_t splits =
-        kl_min(tiles, wave * kl_divide_up(tiles, wave * kl_tuning_of(draft)->most_tiles_chain));
-    splits = reserve_splits(draft, splits, rows);
+    int64_t splits = reserve_splits(draft, count_splits(draft, tiles, wave), rows);
     row_geometry geometry = {
         .length = draft->length, .head = head, .splits = kl_divisor_of(splits)};
     kl_arguments_begin(draft, &geometry, sizeof geometry);
     return kl_set_launch(draft, rows * splits, threads);
+}
+
+KL_GEOMETRY(band_geometry, int64_t length, head; kl_divisor splits; int64_t bands;
+            kl_divisor bands_across, bands_down;);
+
+static kiln_status lay_out_bands(kl_draft *draft) {
+    const kl_block_tuning *tuning = kl_own_tuning(draft);
+    kl_bands cut = kl_cut_bands(draft);
+    int64_t tiles = kl_divide_up(cut.bands, tuning->threads), wave = kl_wanted_blocks(draft, tuning);
+    int64_t splits = reserve_splits(draft, count_splits(draft, tiles, wave), 1);
+    draft->variant.threads = tuning->threads;
+    band_geometry geometry = {draft->length,    0, kl_divisor_of(splits), cut.bands,
+                              cut.bands_across, cut.bands_down};
+    kl_arguments_begin(draft, &geometry, sizeof geometry);
+    return kl_set_launch(draft, splits, tuning->threads);
 }
 
 KL_GEOMETRY(short_row_geometry, int64_t rows, packs, team_shift;);
@@ -75,7 +93,15 @@ static kiln_status lay_out_short_rows(kl_draft *draft) {
                          tuning->threads);
 }
 
-KL_GEOMETRY(pair_geometry, int64_t rows, length;);
+KL_GEOMETRY(pair_geometry, int64_t rows, length, team_shift;);
+
+/* Lanes share a row until there are enough blocks to keep all processors evenly busy. */
+static int64_t pair_team(const kl_draft *draft) {
+    const kl_tuning *tuning = kl_tuning_of(draft);
+    int64_t wanted = kl_typical_blocks(draft, &tuning->reduce_pairs) * tuning->reduce_pairs.threads;
+    int64_t most = kl_min(draft->length / tuning->least_pair_share, KL_WARP);
+    return kl_power_of_two_below(kl_min(wanted / kl_max(draft->stages[KL_STAGE_POST].count, 1), most));
+}
 
 static kiln_status lay_out_pairs(kl_draft *draft) {
     const kl_block_tuning *tuning = kl_own_tuning(draft);
@@ -93,9 +119,10 @@ static kiln_status lay_out_pairs(kl_draft *draft) {
     draft->variant.threads = tuning->threads;
     draft->variant.unroll = (uint8_t)kl_power_of_two_below(
         kl_min(tuning->bytes_in_flight / kl_max(element_bytes, 1), tuning->most_unroll) / lanes);
-    pair_geometry geometry = {draft->stages[KL_STAGE_POST].count, draft->length};
+    int64_t rows = draft->stages[KL_STAGE_POST].count, team = pair_team(draft);
+    pair_geometry geometry = {rows, draft->length, __builtin_ctzll((uint64_t)team)};
     kl_arguments_begin(draft, &geometry, sizeof geometry);
-    return kl_set_launch(draft, kl_divide_up(geometry.rows, tuning->threads), tuning->threads);
+    return kl_set_launch(draft, kl_divide_up(rows * team, tuning->threads), tuning->threads);
 }
 
 /* Narrow strips let the blocks of a small matrix load their columns at once, and need no split. */
@@ -147,6 +174,9 @@ static const kl_skeleton reduce_rows = {"kernels/cuda/reduce_rows.cu",
                                         .prefetches = true,
                                         .prefetches_early = true,
                                         .stores_last = true};
+static const kl_skeleton reduce_bands = {"kernels/cuda/reduce_rows.cu", band_geometry_fields,
+                                         lay_out_bands, offsetof(kl_tuning, reduce_bands),
+                                         .stores_last = true};
 static const kl_skeleton reduce_short_rows = {"kernels/cuda/reduce_short_rows.cu",
                                               short_row_geometry_fields, lay_out_short_rows,
                                               .tuning = offsetof(kl_tuning, reduce_short_rows)};
@@ -177,6 +207,17 @@ static bool has_rows_alike(const kl_draft *draft) {
                                                                   tuning->most_unroll;
 }
 
+/* For a reduction of all the elements. */
+static bool takes_bands(kl_draft *draft) {
+    const kl_tuning *tuning = kl_tuning_of(draft);
+    const kl_stage *map = &draft->stages[KL_STAGE_MAP];
+    if (!kl_reads_other_rows(map) ||
+        accumulator_bytes(draft) * tuning->reduce_bands.threads > tuning->block_accumulator_bytes)
+        return false;
+    kl_choose_lanes(draft, KL_WARP, map->space.lengths[map->space.ndim - 1], false);
+    return kl_choose_bands(draft, &tuning->reduce_bands);
+}
+
 const kl_skeleton *kl_choose_cuda_reduction(kl_draft *draft) {
     const kl_tuning *tuning = kl_tuning_of(draft);
     int64_t results = draft->stages[KL_STAGE_POST].count;
@@ -187,13 +228,13 @@ const kl_skeleton *kl_choose_cuda_reduction(kl_draft *draft) {
         return kl_has_costly_totals(draft) ? &reduce_costly_columns : &reduce_columns;
     if (draft->all_pairs && kl_draft_has_straight_rows(draft) &&
         draft->length <= tuning->most_pair_length &&
-        results >= kl_typical_blocks(draft, &tuning->reduce_pairs) * tuning->reduce_pairs.threads)
+        results * pair_team(draft) >= (int64_t)tuning->typical_processors * tuning->least_pair_threads)
         return &reduce_pairs;
     int64_t most_packs = results < kl_typical_blocks(draft, &tuning->reduce_short_rows)
                              ? tuning->few_short_row_packs
                              : tuning->short_row_packs;
     if (results <= 1)
-        return &reduce_rows;
+        return results && takes_bands(draft) ? &reduce_bands : &reduce_rows;
     int64_t packs = draft->length / kl_choose_lanes(draft, KL_WARP, draft->length, false);
     if (packs <= most_packs)
         return &reduce_short_rows;

@@ -36,14 +36,77 @@ static int64_t cell_bytes(const kl_stage *stage, uint64_t transposed, int lanes)
     return bytes;
 }
 
-static bool choose_tiles(kl_draft *draft) {
-    const kl_tuning *tuning = kl_tuning_of(draft);
-    kl_stage *stage = &draft->stages[KL_STAGE_MAP];
+/* The axis down which the tiles' columns run; -1 if no input is worth transposing. */
+static int find_tile_axis(const kl_draft *draft) {
+    const kl_stage *stage = &draft->stages[KL_STAGE_MAP];
     int axis = -1, inner = stage->space.ndim - 1;
+    if (draft->variant.ranged || stage->space.lengths[inner] < kl_tuning_of(draft)->least_tile_side)
+        return -1;
     for (int k = 0; k < stage->operand_count && axis < 0; k++)
         axis = transposed_axis(draft, &stage->operands[k]);
-    if (axis < 0 || stage->space.lengths[inner] < tuning->least_tile_side)
+    return axis;
+}
+
+/* The inputs that are not transposed. Each costs registers, for its address too. */
+static int count_other_inputs(const kl_draft *draft) {
+    const kl_stage *stage = &draft->stages[KL_STAGE_MAP];
+    int others = 0;
+    for (const kl_operand *operand = stage->operands;
+         operand < stage->operands + stage->operand_count; operand++)
+        others += operand->class->transfer != KL_TRANSFER_TRANSPOSED && kl_operand_moves(operand) &&
+                  !draft->program->params[operand->param].always_stored;
+    return others;
+}
+
+/* The only input that is transposed, if it and the outputs could take ragged tiles; or NULL. */
+static kl_operand *find_ragged_input(kl_draft *draft, int axis, int lanes) {
+    kl_stage *stage = &draft->stages[KL_STAGE_MAP];
+    kl_operand *found = NULL;
+    for (kl_operand *operand = stage->operands; operand < stage->operands + stage->operand_count;
+         operand++) {
+        if (operand->neighbours || (operand->written && operand->class->step != KL_STEP_DENSE))
+            return NULL;
+        if (transposed_axis(draft, operand) != axis)
+            continue;
+        if (found || operand->walk.strides[axis] != 1 || operand->bound->size * lanes > KL_PACK_BYTES ||
+            kl_operand_address(operand) % operand->bound->size)
+            return NULL;
+        found = operand;
+    }
+    /* Narrower packs are worth their simpler tiles, down to half the lanes. */
+    return found && pack_multiple(stage, found, axis) % (lanes / 2) +
+                        stage->space.lengths[stage->space.ndim - 1] % (lanes / 2)
+               ? found
+               : NULL;
+}
+
+static bool choose_ragged_tiles(kl_draft *draft, int axis) {
+    const kl_tuning *tuning = kl_tuning_of(draft);
+    const kl_block_tuning *own = &tuning->map_ragged_tiles;
+    kl_stage *stage = &draft->stages[KL_STAGE_MAP];
+    int lanes = kl_packs_most_lanes(draft, stage), inner = stage->space.ndim - 1;
+    if (lanes < KL_PACK_BYTES / KL_WORD_BYTES || axis != inner - 1 ||
+        kl_min(stage->space.lengths[axis], stage->space.lengths[inner]) < tuning->least_ragged_side)
         return false;
+    kl_operand *input = find_ragged_input(draft, axis, lanes);
+    /* No pack straddles two rows, but the rows of a strided array may start anywhere in one. */
+    int64_t head = kl_packs_head(stage, lanes);
+    if (!input || !kl_packs_choose(stage, lanes, head))
+        return false;
+    input->class->transfer = KL_TRANSFER_TRANSPOSED;
+    draft->variant.lanes = (uint8_t)lanes;
+    draft->variant.threads = (uint16_t)own->threads;
+    draft->variant.occupancy = (uint16_t)own->blocks_per_processor;
+    draft->variant.width = (uint16_t)tuning->ragged_tile_width;
+    draft->variant.unroll =
+        (uint8_t)kl_power_of_two_below(own->most_unroll / (1 + count_other_inputs(draft)));
+    return true;
+}
+
+static bool choose_tiles(kl_draft *draft, int axis) {
+    const kl_tuning *tuning = kl_tuning_of(draft);
+    kl_stage *stage = &draft->stages[KL_STAGE_MAP];
+    int inner = stage->space.ndim - 1;
     uint64_t transposed = 0;
     int64_t multiple = kl_packs_most_lanes(draft, stage) | stage->space.lengths[inner];
     for (int k = 0; k < stage->operand_count; k++)
@@ -68,17 +131,12 @@ static bool choose_tiles(kl_draft *draft) {
     draft->variant.lanes = (uint8_t)lanes;
     draft->variant.threads = (uint16_t)tuning->map_tiles.threads;
     draft->variant.occupancy = (uint16_t)tuning->map_tiles.blocks_per_processor;
-    /* Each other input costs registers for its address too. A small call keeps its tiles small, so
-     * as to use the whole device. */
-    int others = 0;
-    for (int k = 0; k < stage->operand_count; k++)
-        others += !(transposed >> k & 1) && kl_operand_moves(&stage->operands[k]) &&
-                  !draft->program->params[stage->operands[k].param].always_stored;
+    /* A small call keeps its tiles small, so as to use the whole device. */
     int64_t filling = stage->count / (kl_typical_blocks(draft, &tuning->map_tiles) *
                                       tuning->map_tiles.threads * lanes);
     /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): at least one input is transposed */
     int64_t fitting = kl_min(room / cell_bytes(stage, transposed, lanes) - 1,
-                             tuning->map_tiles.most_unroll / (1 + 2 * others));
+                             tuning->map_tiles.most_unroll / (1 + 2 * count_other_inputs(draft)));
     kl_choose_unroll(draft, &tuning->map_tiles,
                      kl_min(fitting, kl_max(filling, tuning->least_tile_unroll / lanes)));
     return true;
@@ -122,10 +180,36 @@ static kiln_status lay_out_tiles(kl_draft *draft) {
                          variant->threads);
 }
 
+/* cuda/map_ragged_tiles.cu says what these mean. */
+KL_GEOMETRY(ragged_geometry, kl_divisor tiles_across, tiles_down; int64_t head;);
+
+static kiln_status lay_out_ragged_tiles(kl_draft *draft) {
+    const kl_variant *variant = &draft->variant;
+    const kl_stage *stage = &draft->stages[KL_STAGE_MAP];
+    const int64_t *lengths = &stage->space.lengths[stage->space.ndim - 2];
+    int sector = 2 * variant->lanes;
+    int64_t height = (int64_t)variant->threads * variant->unroll * variant->lanes / variant->width;
+    int64_t down = kl_divide_up(lengths[0], height);
+    int64_t across = kl_divide_up(lengths[1] + sector - 1, variant->width);
+    ragged_geometry geometry = {kl_divisor_of(across), kl_divisor_of(down),
+                                kl_packs_head(stage, sector)};
+    kl_arguments_begin(draft, &geometry, sizeof geometry);
+    return kl_set_launch(draft, stage->count / (lengths[0] * lengths[1]) * down * across,
+                         variant->threads);
+}
+
+static const kl_skeleton map_tiles = {"kernels/cuda/map_tiles.cu", tile_geometry_fields,
+                                      lay_out_tiles, offsetof(kl_tuning, map_tiles),
+                                      .transposes = true};
+static const kl_skeleton map_ragged_tiles = {
+    "kernels/cuda/map_ragged_tiles.cu", ragged_geometry_fields, lay_out_ragged_tiles,
+    offsetof(kl_tuning, map_ragged_tiles), .transposes = true};
+
 const kl_skeleton *kl_choose_cuda_tiles(kl_draft *draft) {
-    static const kl_skeleton map_tiles = {"kernels/cuda/map_tiles.cu", tile_geometry_fields,
-                                          lay_out_tiles, offsetof(kl_tuning, map_tiles),
-                                          .transposes = true};
-    bool may_tile = !draft->variant.ranged && draft->stages[KL_STAGE_MAP].space.ndim > 1;
-    return may_tile && choose_tiles(draft) ? &map_tiles : NULL;
+    int axis = find_tile_axis(draft);
+    if (axis < 0)
+        return NULL;
+    if (choose_ragged_tiles(draft, axis))
+        return &map_ragged_tiles;
+    return choose_tiles(draft, axis) ? &map_tiles : NULL;
 }

@@ -19,7 +19,7 @@ typedef struct writer {
 
 /* What the templates test, and what is set below only where it applies. */
 static const char optional_keys[] =
-    "accumulator addressed after_loop as_array as_words axes calls checks cluster converts "
+    "accumulator addressed after_loop as_array as_words axes band_step calls checks cluster converts "
     "coordinates counter "
     "functions has_axes has_checks has_converting has_counters has_indexed has_middle "
     "has_neighbours has_proofs "
@@ -177,6 +177,8 @@ static void describe_operand(const writer *out, kl_scope *scope, kl_stage_id sta
     kl_scope_flag(scope, "with_neighbours", class->neighbours);
     kl_scope_set(scope, "transfer", "%s", transfers[class->transfer]);
     kl_scope_set(scope, "step", "%s", kl_step_name(class->step));
+    if (class->band_step)
+        kl_scope_set(scope, "band_step", "%s", kl_step_name(class->band_step));
     kl_scope_set(scope, "indexed_ndim", "%d", class->ndim);
     kl_scope_set(scope, "indexed_dense", "%s", truth(class->step != KL_STEP_ANY));
     kl_scope_flag(scope, uses[class->use], true);
@@ -392,6 +394,8 @@ static void describe_space(const writer *out, kl_scope *scope, kl_stage_id stage
         kl_scope_flag(coordinate, "is_used", space->coordinate_steps[axis]);
         if (space->coordinate_steps[axis])
             kl_scope_set(coordinate, "step", "%s", kl_step_name(space->coordinate_steps[axis]));
+        if (space->band_steps[axis])
+            kl_scope_set(coordinate, "band_step", "%s", kl_step_name(space->band_steps[axis]));
     }
     bool has_middle = kl_stage_has_middle(out->variant, out->program, stage, out->dialect);
     kl_scope_flag(scope, "has_middle", has_middle);
@@ -478,6 +482,7 @@ static void describe_needs(const writer *out) {
     }
     kl_scope_flag(out->top, "has_atomics", all & KL_NEED_ATOMICS);
     kl_scope_flag(out->top, "has_snapshots", all & KL_NEED_SNAPSHOT);
+    kl_scope_flag(out->top, "has_periods", all & KL_NEED_WRAPPING);
     kl_scope_flag(out->top, "has_updates", all & (KL_NEED_ATOMICS | KL_NEED_ROUNDING));
 }
 

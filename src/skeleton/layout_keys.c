@@ -95,6 +95,15 @@ static bool is_independent_stencil(const kl_program *program, const kl_variant *
            !kl_program_has_bins(program);
 }
 
+/* Whether it is elementwise and checked, and has no effect until its packs are stored. */
+static bool may_repeat(const kl_program *program, const kl_variant *variant) {
+    for (int p = 0; p < program->param_count; p++)
+        if (program->params[p].output &&
+            variant->params[p].stages[KL_STAGE_MAP].use != KL_USE_REGISTER)
+            return false;
+    return program->is_generated && variant->checked && !kl_program_has_post(program);
+}
+
 void kl_describe_layout(kl_scope *top, const kl_generation *generation) {
     const kl_program *program = generation->program;
     const kl_variant *variant = generation->variant;
@@ -104,7 +113,10 @@ void kl_describe_layout(kl_scope *top, const kl_generation *generation) {
     if (variant->occupancy)
         kl_scope_set(top, "occupancy", "%d", variant->occupancy);
     kl_scope_set(top, "post_unroll", "%d", variant->post_unroll);
-    kl_scope_flag(top, "stencil", variant->stencil);
+    kl_scope_flag(top, "far_subscripts", variant->far_subscripts);
+    kl_scope_flag(top, "has_bands", variant->band_axis);
+    kl_scope_flag(top, "may_repeat", may_repeat(program, variant));
+    kl_scope_set(top, "band_axis", "%d", variant->band_axis - 1);
     kl_scope_set(top, "width", "%d", variant->width);
     kl_scope_flag(top, "segmented", variant->segmented);
     kl_scope_flag(top, "by_rows", variant->by_rows);

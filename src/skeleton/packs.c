@@ -19,17 +19,10 @@ bool kl_packs_streams(const kl_stage *stage, const kl_operand *operand) {
     return has_elements(operand);
 }
 
-static bool has_neighbours(const kl_stage *stage) {
-    for (int k = 0; k < stage->operand_count; k++)
-        if (stage->operands[k].neighbours)
-            return true;
-    return false;
-}
-
 /* Whether it is one value for a whole row of neighbours, as the index of a gathered row is. */
 static bool is_row_index(const kl_stage *stage, const kl_operand *operand) {
     return is_packable(operand) && operand->class->step == KL_STEP_ZERO && !operand->neighbours &&
-           has_neighbours(stage);
+           kl_stage_has_neighbours(stage);
 }
 
 /* Whether it takes a register in each lane. */
@@ -37,7 +30,7 @@ static bool fills_lanes(const kl_stage *stage, const kl_operand *operand) {
     return operand->neighbours || (has_elements(operand) && !is_row_index(stage, operand));
 }
 
-static int64_t register_bytes(const kl_stage *stage) {
+int64_t kl_packs_register_bytes(const kl_stage *stage) {
     int64_t bytes = 0;
     for (int k = 0; k < stage->operand_count; k++)
         if (fills_lanes(stage, &stage->operands[k]))
@@ -60,7 +53,7 @@ static int64_t most_lanes_of(const kl_stage *stage, const kl_operand *operand) {
 
 int kl_packs_most_lanes(const kl_draft *draft, const kl_stage *stage) {
     int64_t lanes = kl_power_of_two_below(
-        kl_min(KL_PACK_BYTES, kl_tuning_of(draft)->register_bytes / register_bytes(stage)));
+        kl_min(KL_PACK_BYTES, kl_tuning_of(draft)->register_bytes / kl_packs_register_bytes(stage)));
     for (int k = 0; k < stage->operand_count; k++) {
         const kl_operand *operand = &stage->operands[k];
         if (fills_lanes(stage, operand))
@@ -157,6 +150,6 @@ int kl_packs_unroll(const kl_draft *draft, int lanes, const kl_block_tuning *tun
     /* A row's load must wait for that of its index, so it is in flight only half of the time. */
     for (int k = 0; k < stage->operand_count; k++)
         wanted = kl_max(wanted, is_row_index(stage, &stage->operands[k]) ? 2 : 0);
-    int64_t room = kl_tuning_of(draft)->register_bytes / (register_bytes(stage) * lanes);
+    int64_t room = kl_tuning_of(draft)->register_bytes / (kl_packs_register_bytes(stage) * lanes);
     return (int)kl_power_of_two_below(kl_min(kl_min(wanted, room), tuning->most_unroll));
 }

@@ -20,6 +20,9 @@ int kl_packs_unroll(const kl_draft *draft, int lanes, const kl_block_tuning *tun
 /* Whether each position has an element of its own. Any other array comes mostly from a cache. */
 bool kl_packs_streams(const kl_stage *stage, const kl_operand *operand);
 
+/* The bytes that one position keeps in registers; at least 1. */
+int64_t kl_packs_register_bytes(const kl_stage *stage);
+
 /* The bytes that one position reads from memory that no other position shares; at least 1. */
 int64_t kl_packs_streamed_bytes(const kl_stage *stage);
 

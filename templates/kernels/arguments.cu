@@ -12,7 +12,7 @@
     %elif pointer
             args.${field}${checks?.data},
     %elif counter
-            index(args.${field}.data) + args.${field}.offset(place, v),
+            args.${field}.count(index(args.${field}.data), place, v),
     %elif as_words
         %if subscripted
             {args.${field}.unpack(${name}_, v)},

@@ -29,7 +29,7 @@ struct Checker {
     int site = 0, lane;
     index subscript;
     int current_lane = 0;
-    bool missed = false; // in the current lane
+    bool missed = false, has_fault = false; // in the current lane, and in any
     bool in_interior = false;
 
     KILN_INLINE void start_lane(int v) { current_lane = v, missed = false; }
@@ -38,7 +38,7 @@ struct Checker {
         const unsigned int_length = length < 0x80000000 ? length : 0x80000000;
         const bool inside = is_int ? unsigned(j) < int_length : (unsigned long long)j < (unsigned long long)length;
         const bool first = !inside && !site;
-        missed |= !inside;
+        missed |= !inside, has_fault |= !inside;
         subscript = first ? j : subscript;
         lane = first ? current_lane : lane;
         site = first ? (param + 1) * SITES + axis + 1 : site;

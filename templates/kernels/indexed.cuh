@@ -77,13 +77,15 @@ template <class T, int NDIM, bool DENSE> struct Indexed {
         static_assert(sizeof...(subscripts) == NDIM,
                       "x(row, col) takes one subscript for each dimension of the array given");
         const Subscript at[] = {subscripts..., 0};
-        index offset = 0;
+        // A bad subscript may overflow this, and then it is not used.
+        using Offset = ${far_subscripts?unsigned long long}${!far_subscripts?unsigned};
+        Offset offset = 0;
         bool inside = true;
         for (int axis = 0; axis < NDIM; axis++) {
             inside &= passes(at[axis], array.length[axis].value, axis);
-            offset += at[axis].value * (DENSE && axis == NDIM - 1 ? 1 : array.stride[axis]);
+            offset += Offset(at[axis].value) * Offset(DENSE && axis == NDIM - 1 ? 1 : array.stride[axis]);
         }
-        return element(offset, inside);
+        return element(${far_subscripts?index}${!far_subscripts?int}(offset), inside);
     }
 };
 %if has_converting

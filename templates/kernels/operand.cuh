@@ -22,7 +22,8 @@ template <> constexpr bool IS_BFLOAT16<BFloat16> = true;
 enum class Transfer { each, packed, shifted, transposed };
 
 // An array with an element for each position, which is a T in memory and a Value in registers.
-template <class T, class Value, Transfer TRANSFER, Step STEP, int NDIM> struct Operand : Walk<STEP, NDIM> {
+template <class T, class Value, Transfer TRANSFER, Step STEP, int NDIM, Step BAND_STEP = Step::any>
+struct Operand : Walk<STEP, NDIM, BAND_STEP> {
     T *data;
 
     template <class P> KILN_INLINE T &element(const P &place, int v) const {

@@ -4,6 +4,7 @@
 
 // The coordinates of V neighbouring positions, the first of which is `flat`.
 template <int NDIM, class Offset, int V> struct Place {
+    using Coordinate = Offset;
     index flat;
     Offset at[V][NDIM];
 %if has_neighbours
@@ -63,10 +64,11 @@ template <int NDIM, class Offset, bool WHOLE_ROWS> struct Space {
 };
 
 // A dense walk's offset is the position itself. Any other sums coordinates times strides, and for
-// `unit` and `zero` the innermost stride is a constant.
+// `unit` and `zero` the innermost stride is a constant. BAND_STEP says the same of BAND_AXIS.
 enum class Step { dense, unit, zero, any };
+constexpr int BAND_AXIS = ${band_axis};
 
-template <Step STEP, int NDIM> struct Walk {
+template <Step STEP, int NDIM, Step BAND_STEP> struct Walk {
     index stride[NDIM];
 
     template <class Offset, int V>
@@ -74,22 +76,28 @@ template <Step STEP, int NDIM> struct Walk {
         Offset sum = 0;
         #pragma unroll
         for (int axis = 0; axis < NDIM - 1; axis++)
-            sum += place.at[v][axis] * Offset(stride[axis]);
+            sum += place.at[v][axis] * (axis != BAND_AXIS || BAND_STEP == Step::any ? Offset(stride[axis]) : BAND_STEP == Step::unit);
         const Offset last = STEP == Step::any ? Offset(stride[NDIM - 1]) : STEP == Step::unit;
         return sum + place.at[v][NDIM - 1] * last;
     }
+
+    // The compiler narrows the user's 64-bit arithmetic where it sees that this has only 32.
+    template <class Offset, int V> KILN_INLINE index count(index start, const Place<NDIM, Offset, V> &place, int v) const {
+        return Offset(start) + offset(place, v);
+    }
 };
 
-template <int NDIM> struct Walk<Step::dense, NDIM> {
+template <int NDIM, Step BAND_STEP> struct Walk<Step::dense, NDIM, BAND_STEP> {
     template <class P> KILN_INLINE index offset(const P &place, int v) const { return place.flat + v; }
+    template <class P> KILN_INLINE index count(index start, const P &place, int v) const { return start + offset(place, v); }
 };
 %if has_counters
 
 // The user's i or j, or a coordinate.
-template <Step STEP, int NDIM> struct Counter : Walk<STEP, NDIM> {
+template <Step STEP, int NDIM, Step BAND_STEP = Step::any> struct Counter : Walk<STEP, NDIM, BAND_STEP> {
     index start;
     template <class P> KILN_INLINE index at(const P &place, int v) const {
-        return start + this->offset(place, v);
+        return this->count(start, place, v);
     }
 };
 %end

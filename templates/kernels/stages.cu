@@ -60,7 +60,7 @@ struct Arguments {
         %end
         %for coordinates
             %if is_used
-    Counter<Step::${step}, ${ndim}> ${stage}_coordinate${axis};
+    Counter<Step::${step}, ${ndim}${band_step?, Step::${band_step}}> ${stage}_coordinate${axis};
             %end
         %end
     %end
@@ -83,7 +83,7 @@ struct Arguments {
         %elif ranked
     Ranked<Operand<${stored}, ${value}, Transfer::each, Step::${step}, ${ndim}>> ${field};
         %else
-    Operand<${stored}, ${value}, Transfer::${transfer}, Step::${step}, ${ndim}> ${field};
+    Operand<${stored}, ${value}, Transfer::${transfer}, Step::${step}, ${ndim}${band_step?, Step::${band_step}}> ${field};
         %end
         %if with_neighbours
     Grid<${axes}> ${field}_grid;

@@ -119,6 +119,9 @@ template <class Stored, class Value> using kiln_neighbours_${number}_in_${stage}
     kiln::Neighbours<Stored, Value, ${is_narrow?int}${!is_narrow?kiln::index}, ${ndim}, ${inner}, ${is_unit}, ${fitting_axes}, ${is_bounded}, ${width}, ${aligned_width}>;
     %end
 %end
+%if has_periods
+    %include kernels/period.cuh
+%end
 %if has_updates
 template <class Stored, class Cell> KILN_INLINE kiln::Rounded<Stored, Cell> kiln_rounded(Cell &cell) { return {{}, cell}; }
 %end

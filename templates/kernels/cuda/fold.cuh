@@ -1,13 +1,15 @@
-template <int V> KILN_INLINE Accumulator fold_pack(const Arguments &args, Map<V> &elements) {
+template <bool STORES = true, int V> KILN_INLINE Accumulator fold_pack(const Arguments &args, Map<V> &elements) {
 %if rounds
     kiln_mapped<ROUND> values[V];
     elements.each_lane(args, [&](int v) { values[v] = elements.mapped(args, v); });
-    elements.store(args);
+    if constexpr (STORES)
+        elements.store(args);
     return kiln_fold(values);
 %else
     Accumulator values[V];
     elements.each_lane(args, [&](int v) { values[v] = elements.map(args, v); });
-    elements.store(args);
+    if constexpr (STORES)
+        elements.store(args);
     #pragma unroll
     for (int v = 1; v < V; v++)
         values[0] = combine(args, values[0], values[v]);

@@ -1,6 +1,6 @@
 %# A reduction over all pairs, such as every point with every centre, which arithmetic bounds and not
-%# memory. A thread takes a whole row. What belongs to that row is then loaded once, and what all rows
-%# share is one load for a whole warp.
+%# memory. A thread takes a whole row, or where rows are few a team of 1 << team_shift lanes does. What
+%# belongs to that row is then loaded once, and what all rows share is one load for a whole warp.
 %include kernels/user_code.cu
 constexpr int THREADS = ${threads}, UNROLL = ${unroll};
 constexpr int CHAIN = 256; // elements that are folded on their own first, to bound rounding error
@@ -13,31 +13,21 @@ constexpr int CHAIN = 256; // elements that are folded on their own first, to bo
 constexpr int BATCH = UNROLL * LANES;
 
 KILN_INLINE void run(const Arguments &args) {
-    const index row = blockIdx.x * index(THREADS) + threadIdx.x;
-    if (row >= args.geometry.rows)
-        return;
-    const int length = args.geometry.length;
+    const Geometry &geometry = args.geometry;
+    const int team = 1 << geometry.team_shift, lane = threadIdx.x & (team - 1);
+    const index row = (blockIdx.x * index(THREADS) + threadIdx.x) >> geometry.team_shift;
+    const int length = row < geometry.rows ? geometry.length : 0, batched = length & -BATCH;
     const Map<1>::At start = args.map_space.place<1>(row * length);
-    const int batched = length & -BATCH;
-    auto load = [&](Map<LANES> (&packs)[UNROLL], int column) {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++)
-            packs[u].load(args, args.map_space.along<LANES>(start, column + u * LANES));
-    };
-    // There are too few warps to hide a load's latency, so the next batch is loaded first.
-    Map<LANES> packs[UNROLL], next[UNROLL];
-    if (batched)
-        load(next, 0);
     Accumulator total = neutral(args);
     #pragma unroll 1
-    for (int column = 0; column < batched;) {
+    for (int column = lane * BATCH; column < batched;) {
         Accumulator of_chain = neutral(args);
         #pragma unroll 1
-        for (const int end = min(column + CHAIN, batched); column < end; column += BATCH) {
+        for (const int end = min(column + team * CHAIN, batched); column < end; column += team * BATCH) {
+            Map<LANES> packs[UNROLL];
             #pragma unroll
             for (int u = 0; u < UNROLL; u++)
-                packs[u] = next[u];
-            load(next, min(column + BATCH, batched - BATCH));
+                packs[u].load(args, args.map_space.along<LANES>(start, column + u * LANES));
             #pragma unroll
             for (int u = 0; u < UNROLL; u++)
                 of_chain = combine(args, of_chain, fold_pack(args, packs[u]));
@@ -45,11 +35,13 @@ KILN_INLINE void run(const Arguments &args) {
         total = combine(args, total, of_chain);
     }
     #pragma unroll 1
-    for (int column = batched; UNROLL > 1 && column < length; column += LANES) {
+    for (int column = batched + lane * LANES; UNROLL > 1 && column < length; column += team * LANES) {
         Map<LANES> pack;
         pack.load(args, args.map_space.along<LANES>(start, column));
         total = combine(args, total, fold_pack(args, pack));
     }
-    post_row(args, row, total);
+    total = fold_lanes(args, total, team);
+    if (lane == 0 && length)
+        post_row(args, row, total);
 }
 %include kernels/cuda/entry.cu

@@ -25,6 +25,7 @@ struct Share {
     }
 };
 
+%if prefetches_early
 // Prefetches the block's first tile while the kernel before this one ends and memory would be idle.
 KILN_INLINE void prefetch(const Arguments &args) {
     const Share share(args.geometry);
@@ -33,6 +34,22 @@ KILN_INLINE void prefetch(const Arguments &args) {
         Map<LANES>::prefetch(args, share.start + share.head + pack * LANES);
 }
 
+%end
+%if has_bands
+    %include kernels/cuda/band.cuh
+// There is one row, and it is a stencil's.
+KILN_INLINE Accumulator fold_share(const Arguments &args, const Share &share) {
+    Accumulator total = neutral(args);
+    #pragma unroll 1
+    for (index number = share.split * index(THREADS) + threadIdx.x; number < args.geometry.bands;
+         number += args.geometry.splits.value * THREADS) {
+        Accumulator of_band = neutral(args);
+        Band(args, number).each_pack(args, [&](Map<LANES> &pack) { of_band = combine(args, of_band, fold_pack<false>(args, pack)); });
+        total = combine(args, total, of_band);
+    }
+    return total;
+}
+%else
 KILN_INLINE Accumulator fold_share(const Arguments &args, const Share &share) {
     const Geometry &geometry = args.geometry;
     const index start = share.start, head = share.head, packs = share.packs;
@@ -66,6 +83,7 @@ KILN_INLINE Accumulator fold_share(const Arguments &args, const Share &share) {
     }
     return total;
 }
+%end
 
 // Gives thread 0 the block's total, in two rounds: within each warp, and then across the warps.
 // This and `run` are loops, since each inlined copy of the user's code takes time to compile.
