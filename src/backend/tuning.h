@@ -51,7 +51,7 @@ typedef struct kl_tuning {
     kl_block_tuning reduce_rows, reduce_bands, reduce_short_rows, reduce_columns, reduce_pairs;
     kl_block_tuning reduce_rows_alike;     /* which all use one broadcast row, as in m @ v */
     kl_block_tuning reduce_costly_columns; /* whose totals are costly to join */
-    kl_block_tuning scan_columns, scan_tiles;
+    kl_block_tuning scan_columns, scan_tiles, scan_chained_tiles;
     kl_block_tuning select;
     int select_post_bytes, most_select_batch; /* of kept elements that a thread has at once */
     /* For tiles of whole rows; and for long rows, in a small sort, in a large one, and in a large
@@ -75,13 +75,13 @@ typedef struct kl_tuning {
     int ragged_tile_width;
 
     int short_row_packs;     /* the longest row that a part of a warp reduces */
-    int alike_row_packs;     /* the same, for reduce_rows_alike */
     int few_short_row_packs; /* the same, where the rows are too few to fill the device */
-    int packs_per_lane;      /* the fewest that a lane of such a part takes */
-    int most_tiles_chain;    /* that one thread folds in turn, which bounds rounding error */
-    int most_pair_length;    /* the same, where a thread takes a whole row */
-    int least_pair_share;    /* of such a row, where lanes share it */
-    int least_pair_threads;  /* for each processor */
+    int least_alike_packs, most_alike_packs; /* of a row, for reduce_rows_alike */
+    int packs_per_lane;                      /* the fewest that a lane of such a part takes */
+    int most_tiles_chain;   /* that one thread folds in turn, which bounds rounding error */
+    int most_pair_length;   /* the same, where a thread takes a whole row */
+    int least_pair_share;   /* of such a row, where lanes share it */
+    int least_pair_threads; /* for each processor */
     int least_split_threads;
     int least_row_threads;
     int least_row_bound; /* that a kernel is compiled for, however wide its accumulator */
@@ -97,18 +97,18 @@ typedef struct kl_tuning {
     int reduce_strip_packs; /* the least width of a block of columns */
 
     int sweep_strip_bytes;    /* the same, for a block that scans its columns from top to bottom */
-    int ragged_sweep_blocks;  /* times as many that it takes, where rows are not whole packs */
     int short_sweep;          /* rows that are swept sooner than tiles could look back */
     int sweep_register_bytes; /* of mapped values that a sweeping thread keeps */
     int scan_tile_bytes;
     int least_thread_slots;         /* of a tile, for each thread */
     int lined_tile_rows, line_rows; /* from so many rows on, a tile has a multiple of the second */
     int scan_tile_row_bytes;
-    int whole_row;         /* the most columns that a tile takes all of */
-    int least_stretch;     /* elements that a thread scans */
-    int node_bytes;        /* of a flat scan's tree of totals */
-    int pause_nanoseconds; /* between looks at a total that is not ready */
-    int prefetch_bytes;    /* how far a scan reads ahead, for each processor */
+    int least_chained_strips; /* with fewer, tiles would queue up behind each other */
+    int whole_row;            /* the most columns that a tile takes all of */
+    int least_stretch;        /* elements that a thread scans */
+    int node_bytes;           /* of a flat scan's tree of totals */
+    int pause_nanoseconds;    /* between looks at a total that is not ready */
+    int prefetch_bytes;       /* how far a scan reads ahead, for each processor */
 
     int kept_block_bytes;    /* the largest freed block that a queue keeps */
     int least_scratch_bytes; /* that a queue keeps for a region, so that small calls do not grow it

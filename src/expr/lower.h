@@ -21,8 +21,8 @@ typedef enum kl_input_role {
     KL_INPUT_OFFSET,  /* the shortest way back, along `axis` */
     KL_INPUT_GUARD,   /* an array with no memory and that length at `axis`, to check an index on */
     KL_INPUT_WALK,    /* an array with no memory, whose offsets count through the axes */
-    KL_INPUT_START,  /* what to add to those offsets */
-    KL_INPUT_COUNTER /* that sum for the kernel's own element, which needs no division */
+    KL_INPUT_START,   /* what to add to those offsets */
+    KL_INPUT_COUNTER  /* that sum for the kernel's own element, which needs no division */
 } kl_input_role;
 
 /* The frames that are no nodes: the launch's elements, and the results of its reduction. */

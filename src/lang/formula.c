@@ -205,8 +205,8 @@ static bool read_level(reader *in, int level) {
         if (operators[k].level >= level && take(in, operators[k].sign)) {
             kl_term_kind left = in->terms[in->count - 1].kind;
             kl_term term = {operators[k].kind, .divisor_first = (uint32_t)in->at};
-            term.wraps = term.kind == KL_TERM_REMAINDER &&
-                         (left == KL_TERM_ADD || left == KL_TERM_SUBTRACT);
+            term.wraps =
+                term.kind == KL_TERM_REMAINDER && (left == KL_TERM_ADD || left == KL_TERM_SUBTRACT);
             followed = read_level(in, operators[k].level + 1);
             term.divisor_end = (uint32_t)in->at;
             followed = followed && add(in, term);

@@ -10,11 +10,11 @@ enum { KL_MAX_TEXT_BYTES = 1 << 20, KL_MAX_NESTING = 256 };
 /* What a call may need of an array, beyond what the user's text says. */
 typedef enum kl_need {
     KL_NEED_CHECKS = 1,
-    KL_NEED_ROUNDING = 2,  /* it holds short floats */
-    KL_NEED_ATOMICS = 4,   /* two elements may update the same place */
-    KL_NEED_SNAPSHOT = 8,  /* one element may read what another writes */
+    KL_NEED_ROUNDING = 2,   /* it holds short floats */
+    KL_NEED_ATOMICS = 4,    /* two elements may update the same place */
+    KL_NEED_SNAPSHOT = 8,   /* one element may read what another writes */
     KL_NEED_UNROLLING = 16, /* loops run over a small window of its neighbours */
-    KL_NEED_WRAPPING = 32 /* its subscripts wrap around at most once, and so need no division */
+    KL_NEED_WRAPPING = 32   /* its subscripts wrap around at most once, and so need no division */
 } kl_need;
 
 /* Text that goes into a string's code, in the calls where the parameter `param` has that need.

@@ -167,8 +167,9 @@ kiln_status kl_plan_operands(kl_draft *draft) {
     for (int id = 0; id < draft->program->stage_count; id++)
         for (int k = 0; k < draft->stages[id].operand_count; k++) {
             kl_operand *operand = &draft->stages[id].operands[k];
-            if (!operand->written && operand->class->use != KL_USE_OFFSET && is_memory(operand->bound) &&
-                !awaits_post(draft, operand, id) && is_overwritten(draft, operand, id))
+            if (!operand->written && operand->class->use != KL_USE_OFFSET &&
+                is_memory(operand->bound) && !awaits_post(draft, operand, id) &&
+                is_overwritten(draft, operand, id))
                 read_from_copy(operand, &draft->stages[id].shape);
             KL_TRY(kl_neighbours_choose_view(draft, id, operand));
             if (operand->class->use != KL_USE_INDEXED)

@@ -141,8 +141,8 @@ static void find_interior(kl_stage *stage, kl_parts parts, kl_positions elements
         const kl_site *site = elements.draft->program->params[operand->param].subscripts.sites;
         for (; site && operand->class->proven; site = site->next) {
             const kl_shape *shape = &operand->view->shape;
-            if (site->in & parts &&
-                !(kl_site_has(site, KL_TERM_TOTAL) ? narrow_totals : narrow_i)(site, shape, &elements))
+            if (site->in & parts && !(kl_site_has(site, KL_TERM_TOTAL) ? narrow_totals : narrow_i)(
+                                        site, shape, &elements))
                 return;
         }
     }

@@ -116,12 +116,13 @@ typedef struct kl_variant {
     uint8_t filled;        /* every thread that holds a part of one has all its packs */
     uint8_t team_rows;     /* that a team holds at once */
     uint16_t far_subscripts; /* x(row, col) needs 64-bit offsets */
-    uint16_t cached_bins;  /* that a block keeps, where it has no room for all */
-    uint16_t team;         /* lanes of a warp that hold a row; 0 for whole blocks */
-    uint16_t cluster;      /* blocks that hold a row together; 0 for one */
-    uint16_t threads;      /* the most in a block */
-    uint16_t width;        /* of a CPU's strip of columns, or of a ragged tile */
-    uint16_t occupancy;    /* blocks that a processor should hold; 0 leaves it to the compiler */
+    uint16_t chained;        /* a scan's tile waits only for the one above it */
+    uint16_t cached_bins;    /* that a block keeps, where it has no room for all */
+    uint16_t team;           /* lanes of a warp that hold a row; 0 for whole blocks */
+    uint16_t cluster;        /* blocks that hold a row together; 0 for one */
+    uint16_t threads;        /* the most in a block */
+    uint16_t width;          /* of a CPU's strip of columns, or of a ragged tile */
+    uint16_t occupancy;      /* blocks that a processor should hold; 0 leaves it to the compiler */
     kiln_dtype accumulator;
     kl_space_class spaces[KL_STAGE_COMBINE];
     kl_param_class params[KILN_MAX_ARGS];

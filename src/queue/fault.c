@@ -41,7 +41,7 @@ kiln_status kl_faults_take(kl_faults *faults, kl_backend *backend, kl_fault *fau
         return KILN_OK;
     pthread_mutex_lock(&faults->lock);
     kiln_status status =
-        kl_faults_pending(faults, backend) ? fetch_and_clear(faults, backend, fault) : KILN_OK;
+        atomic_load(faults->flag) ? fetch_and_clear(faults, backend, fault) : KILN_OK;
     pthread_mutex_unlock(&faults->lock);
     return status ? status : kl_fault_status(fault);
 }

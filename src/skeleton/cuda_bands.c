@@ -33,7 +33,9 @@ bool kl_reads_other_rows(const kl_stage *stage) {
 
 bool kl_choose_bands(kl_draft *draft, const kl_block_tuning *tuning) {
     kl_stage *stage = &draft->stages[KL_STAGE_MAP];
-    int64_t pack_bytes = kl_packs_register_bytes(stage) * draft->variant.lanes;
+    /* The code holds a narrow input in a word, as it does an output. */
+    int64_t pack_bytes =
+        kl_max(kl_packs_register_bytes(stage), 2 * KL_WORD_BYTES) * draft->variant.lanes;
     int64_t rows =
         kl_power_of_two_below(kl_min(tuning->bytes_in_flight / pack_bytes, tuning->most_unroll));
     int axis = find_axis(&stage->space, rows);

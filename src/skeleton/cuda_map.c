@@ -83,12 +83,12 @@ static bool choose_packs(kl_draft *draft, const kl_block_tuning *tuning) {
     int64_t row = stage->space.lengths[stage->space.ndim - 1];
     if (counts_along_rows(stage) && stage->space.ndim > 1 && row < lanes && lanes % row == 0)
         lanes = (int)row;
-    bool helps = kl_packs_choose(stage, lanes, kl_packs_head(stage, lanes));
+    kl_packs_choose(stage, lanes, kl_packs_head(stage, lanes));
     if (count_lone_loads(draft, stage) > kl_tuning_of(draft)->most_lone_loads)
-        lanes = 1;
+        lanes = stage->space.ndim > 1 ? 1 : (lanes + 1) / 2;
     int least_unroll = most_lanes / lanes;
     bool is_narrowed = least_unroll > 1;
-    if (!helps || lanes == 1)
+    if (!kl_packs_choose(stage, lanes, kl_packs_head(stage, lanes)))
         kl_packs_choose(stage, lanes = 1, 0);
     /* Blocks cannot start fast enough to keep memory busy if each only writes one pack a thread. */
     if (only_writes(draft, stage) ||
@@ -122,7 +122,8 @@ static kiln_status lay_out_bands(kl_draft *draft) {
     const kl_block_tuning *tuning = kl_own_tuning(draft);
     kl_bands cut = kl_cut_bands(draft);
     draft->variant.threads = tuning->threads;
-    draft->variant.occupancy = (uint16_t)tuning->blocks_per_processor;
+    /* A low occupancy lets the compiler issue a band's wide loads together. */
+    draft->variant.occupancy = draft->variant.lanes > 1 ? tuning->blocks_per_processor : 0;
     kl_arguments_begin(draft, &cut, sizeof cut);
     return kl_set_launch(draft, kl_divide_up(cut.bands, tuning->threads), tuning->threads);
 }

@@ -66,11 +66,12 @@ KL_GEOMETRY(band_geometry, int64_t length, head; kl_divisor splits; int64_t band
 static kiln_status lay_out_bands(kl_draft *draft) {
     const kl_block_tuning *tuning = kl_own_tuning(draft);
     kl_bands cut = kl_cut_bands(draft);
-    int64_t tiles = kl_divide_up(cut.bands, tuning->threads), wave = kl_wanted_blocks(draft, tuning);
+    int64_t tiles = kl_divide_up(cut.bands, tuning->threads),
+            wave = kl_wanted_blocks(draft, tuning);
     int64_t splits = reserve_splits(draft, count_splits(draft, tiles, wave), 1);
     draft->variant.threads = tuning->threads;
-    band_geometry geometry = {draft->length,    0, kl_divisor_of(splits), cut.bands,
-                              cut.bands_across, cut.bands_down};
+    band_geometry geometry = {draft->length, 0, kl_divisor_of(splits), cut.bands, cut.bands_across,
+                              cut.bands_down};
     kl_arguments_begin(draft, &geometry, sizeof geometry);
     return kl_set_launch(draft, splits, tuning->threads);
 }
@@ -93,14 +94,31 @@ static kiln_status lay_out_short_rows(kl_draft *draft) {
                          tuning->threads);
 }
 
-KL_GEOMETRY(pair_geometry, int64_t rows, length, team_shift;);
+KL_GEOMETRY(line_geometry, int64_t rows, length, team_shift;);
+
+static kiln_status lay_out_lines(kl_draft *draft, int64_t team) {
+    const kl_block_tuning *tuning = kl_own_tuning(draft);
+    int64_t rows = draft->stages[KL_STAGE_POST].count;
+    draft->variant.straight_rows = true;
+    draft->variant.threads = tuning->threads;
+    line_geometry geometry = {rows, draft->length, __builtin_ctzll((uint64_t)team)};
+    kl_arguments_begin(draft, &geometry, sizeof geometry);
+    return kl_set_launch(draft, kl_divide_up(rows * team, tuning->threads), tuning->threads);
+}
+
+static kiln_status lay_out_rows_alike(kl_draft *draft) {
+    kl_choose_unroll(draft, kl_own_tuning(draft), UINT8_MAX);
+    draft->variant.occupancy = (uint16_t)kl_own_tuning(draft)->blocks_per_processor;
+    return lay_out_lines(draft, KL_WARP);
+}
 
 /* Lanes share a row until there are enough blocks to keep all processors evenly busy. */
 static int64_t pair_team(const kl_draft *draft) {
     const kl_tuning *tuning = kl_tuning_of(draft);
     int64_t wanted = kl_typical_blocks(draft, &tuning->reduce_pairs) * tuning->reduce_pairs.threads;
     int64_t most = kl_min(draft->length / tuning->least_pair_share, KL_WARP);
-    return kl_power_of_two_below(kl_min(wanted / kl_max(draft->stages[KL_STAGE_POST].count, 1), most));
+    return kl_power_of_two_below(
+        kl_min(wanted / kl_max(draft->stages[KL_STAGE_POST].count, 1), most));
 }
 
 static kiln_status lay_out_pairs(kl_draft *draft) {
@@ -115,14 +133,9 @@ static kiln_status lay_out_pairs(kl_draft *draft) {
             element_bytes += tuning->bytes_in_flight;
         else if (operand->class->use == KL_USE_REGISTER && operand->class->step != KL_STEP_ZERO)
             element_bytes += (int64_t)operand->bound->size;
-    draft->variant.straight_rows = true;
-    draft->variant.threads = tuning->threads;
     draft->variant.unroll = (uint8_t)kl_power_of_two_below(
         kl_min(tuning->bytes_in_flight / kl_max(element_bytes, 1), tuning->most_unroll) / lanes);
-    int64_t rows = draft->stages[KL_STAGE_POST].count, team = pair_team(draft);
-    pair_geometry geometry = {rows, draft->length, __builtin_ctzll((uint64_t)team)};
-    kl_arguments_begin(draft, &geometry, sizeof geometry);
-    return kl_set_launch(draft, kl_divide_up(rows * team, tuning->threads), tuning->threads);
+    return lay_out_lines(draft, pair_team(draft));
 }
 
 /* Narrow strips let the blocks of a small matrix load their columns at once, and need no split. */
@@ -180,10 +193,10 @@ static const kl_skeleton reduce_bands = {"kernels/cuda/reduce_rows.cu", band_geo
 static const kl_skeleton reduce_short_rows = {"kernels/cuda/reduce_short_rows.cu",
                                               short_row_geometry_fields, lay_out_short_rows,
                                               .tuning = offsetof(kl_tuning, reduce_short_rows)};
-static const kl_skeleton reduce_rows_alike = {"kernels/cuda/reduce_short_rows.cu",
-                                              short_row_geometry_fields, lay_out_short_rows,
+static const kl_skeleton reduce_rows_alike = {"kernels/cuda/reduce_lines.cu", line_geometry_fields,
+                                              lay_out_rows_alike,
                                               .tuning = offsetof(kl_tuning, reduce_rows_alike)};
-static const kl_skeleton reduce_pairs = {"kernels/cuda/reduce_pairs.cu", pair_geometry_fields,
+static const kl_skeleton reduce_pairs = {"kernels/cuda/reduce_lines.cu", line_geometry_fields,
                                          lay_out_pairs,
                                          .tuning = offsetof(kl_tuning, reduce_pairs)};
 static const kl_skeleton reduce_columns = {"kernels/cuda/reduce_columns.cu", kl_strips_fields,
@@ -193,8 +206,7 @@ static const kl_skeleton reduce_costly_columns = {
     "kernels/cuda/reduce_columns.cu", kl_strips_fields, lay_out_columns,
     .tuning = offsetof(kl_tuning, reduce_costly_columns)};
 
-/* Whether an array is the same for every row, and there are so many that each warp can take several
- * and load it once for all. */
+/* Whether an array is the same for every row, and a warp for each row would fill the device. */
 static bool has_rows_alike(const kl_draft *draft) {
     const kl_block_tuning *tuning = &kl_tuning_of(draft)->reduce_rows_alike;
     const kl_stage *map = &draft->stages[KL_STAGE_MAP];
@@ -202,9 +214,9 @@ static bool has_rows_alike(const kl_draft *draft) {
     for (int k = 0; map->space.ndim == 2 && k < map->operand_count; k++)
         is_shared |=
             map->operands[k].class->use == KL_USE_REGISTER && !map->operands[k].walk.strides[0];
-    return is_shared && draft->stages[KL_STAGE_POST].count >= kl_typical_blocks(draft, tuning) *
-                                                                  tuning->threads / KL_WARP *
-                                                                  tuning->most_unroll;
+    return is_shared && kl_draft_has_straight_rows(draft) &&
+           draft->stages[KL_STAGE_POST].count * KL_WARP >=
+               kl_typical_blocks(draft, tuning) * tuning->threads;
 }
 
 /* For a reduction of all the elements. */
@@ -228,7 +240,8 @@ const kl_skeleton *kl_choose_cuda_reduction(kl_draft *draft) {
         return kl_has_costly_totals(draft) ? &reduce_costly_columns : &reduce_columns;
     if (draft->all_pairs && kl_draft_has_straight_rows(draft) &&
         draft->length <= tuning->most_pair_length &&
-        results * pair_team(draft) >= (int64_t)tuning->typical_processors * tuning->least_pair_threads)
+        results * pair_team(draft) >=
+            (int64_t)tuning->typical_processors * tuning->least_pair_threads)
         return &reduce_pairs;
     int64_t most_packs = results < kl_typical_blocks(draft, &tuning->reduce_short_rows)
                              ? tuning->few_short_row_packs
@@ -236,8 +249,8 @@ const kl_skeleton *kl_choose_cuda_reduction(kl_draft *draft) {
     if (results <= 1)
         return results && takes_bands(draft) ? &reduce_bands : &reduce_rows;
     int64_t packs = draft->length / kl_choose_lanes(draft, KL_WARP, draft->length, false);
-    if (packs <= most_packs)
-        return &reduce_short_rows;
-    return packs <= tuning->alike_row_packs && has_rows_alike(draft) ? &reduce_rows_alike
-                                                                     : &reduce_rows;
+    if (packs >= tuning->least_alike_packs && packs <= tuning->most_alike_packs &&
+        has_rows_alike(draft))
+        return &reduce_rows_alike;
+    return packs <= most_packs ? &reduce_short_rows : &reduce_rows;
 }

@@ -112,9 +112,11 @@ static void reserve_trees(kl_draft *draft, tiling *cut) {
 }
 
 static kiln_status lay_out_tiles_of(kl_draft *draft, int64_t inner, int64_t width) {
-    const kl_block_tuning *tuning = kl_own_tuning(draft);
     const kl_device *device = kl_queue_device(draft->request->queue);
     kl_variant *variant = &draft->variant;
+    variant->chained = kl_divide_up(inner, width) >= kl_tuning_of(draft)->least_chained_strips;
+    const kl_block_tuning *tuning =
+        variant->chained ? &kl_tuning_of(draft)->scan_chained_tiles : kl_own_tuning(draft);
     int64_t rows = draft->stages[KL_STAGE_MAP].count / inner;
     variant->columns = inner > 1;
     variant->by_rows = draft->length < rows;
@@ -122,7 +124,8 @@ static kiln_status lay_out_tiles_of(kl_draft *draft, int64_t inner, int64_t widt
     int64_t tile_bytes = kl_min(kl_tuning_of(draft)->scan_tile_bytes, device->max_shared_bytes / 2);
     int64_t slots = tile_bytes / slot_bytes(draft);
     variant->occupancy =
-        (uint8_t)kl_min(device->max_shared_bytes / tile_bytes, most_occupancy(draft));
+        (uint8_t)kl_min(kl_min(device->max_shared_bytes / tile_bytes, most_occupancy(draft)),
+                        tuning->blocks_per_processor);
     variant->threads =
         (uint16_t)kl_clamp(kl_power_of_two_below(slots / kl_tuning_of(draft)->least_thread_slots),
                            KL_WARP, tuning->threads);
@@ -149,7 +152,9 @@ static kiln_status lay_out_tiles_of(kl_draft *draft, int64_t inner, int64_t widt
                       kl_divisor_of(variant->by_rows ? kl_min(draft->length, LONG_PERIOD) : 1)};
     cut_tiles(draft, &cut, choose_stretch(draft, &cut, most_stretch));
     reserve_trees(draft, &cut);
-    cut.tiles_ahead = kl_divide_up(blocks_ahead(draft, cut.tile_rows * width), cut.strips.value);
+    /* The next tile of a strip may be so far ahead that it would not stay in the cache. */
+    int64_t ahead = blocks_ahead(draft, cut.tile_rows * width);
+    cut.tiles_ahead = cut.strips.value > 2 * ahead ? 0 : kl_divide_up(ahead, cut.strips.value);
     kl_arguments_begin(draft, &cut, sizeof cut);
     KL_TRY(kl_set_launch(draft, cut.tiles * cut.strips.value, variant->threads));
     draft->launch.shared_bytes = (uint32_t)(cut.tile_rows * width * slot_bytes(draft));
@@ -193,9 +198,8 @@ const kl_skeleton *kl_choose_cuda_scan(kl_draft *draft) {
     if (widest_tile(draft) == draft->inner)
         return &scan_tiles;
     kl_strips typical = choose_sweep(draft, tuning->typical_processors);
-    /* Strips of single elements straddle sectors, which costs the wider tiles less. */
-    bool fills_device =
-        typical.count.value >= kl_typical_blocks(draft, &tuning->scan_columns) *
-                                   (draft->variant.lanes > 1 ? 1 : tuning->ragged_sweep_blocks);
-    return fills_device || draft->length <= tuning->short_sweep ? &scan_columns : &scan_tiles;
+    /* Strips of single elements straddle sectors, and so must be as wide as a tile. */
+    bool suits = typical.count.value >= kl_typical_blocks(draft, &tuning->scan_columns) &&
+                 (draft->variant.lanes > 1 || typical.across.value >= widest_tile(draft));
+    return suits || draft->length <= tuning->short_sweep ? &scan_columns : &scan_tiles;
 }

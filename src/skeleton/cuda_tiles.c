@@ -68,7 +68,8 @@ static kl_operand *find_ragged_input(kl_draft *draft, int axis, int lanes) {
             return NULL;
         if (transposed_axis(draft, operand) != axis)
             continue;
-        if (found || operand->walk.strides[axis] != 1 || operand->bound->size * lanes > KL_PACK_BYTES ||
+        if (found || operand->walk.strides[axis] != 1 ||
+            operand->bound->size * lanes > KL_PACK_BYTES ||
             kl_operand_address(operand) % operand->bound->size)
             return NULL;
         found = operand;

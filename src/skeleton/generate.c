@@ -19,7 +19,8 @@ typedef struct writer {
 
 /* What the templates test, and what is set below only where it applies. */
 static const char optional_keys[] =
-    "accumulator addressed after_loop as_array as_words axes band_step calls checks cluster converts "
+    "accumulator addressed after_loop as_array as_words axes band_step calls checks cluster "
+    "converts "
     "coordinates counter "
     "functions has_axes has_checks has_converting has_counters has_indexed has_middle "
     "has_neighbours has_proofs "

@@ -120,6 +120,7 @@ void kl_describe_layout(kl_scope *top, const kl_generation *generation) {
     kl_scope_set(top, "width", "%d", variant->width);
     kl_scope_flag(top, "segmented", variant->segmented);
     kl_scope_flag(top, "by_rows", variant->by_rows);
+    kl_scope_flag(top, "chained", variant->chained);
     kl_scope_flag(top, "columns", variant->columns);
     kl_scope_set(top, "geometry", "%s", variant->skeleton->geometry);
     kl_scope_flag(top, "prefetches_early", variant->skeleton->prefetches_early);

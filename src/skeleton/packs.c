@@ -52,8 +52,8 @@ static int64_t most_lanes_of(const kl_stage *stage, const kl_operand *operand) {
 }
 
 int kl_packs_most_lanes(const kl_draft *draft, const kl_stage *stage) {
-    int64_t lanes = kl_power_of_two_below(
-        kl_min(KL_PACK_BYTES, kl_tuning_of(draft)->register_bytes / kl_packs_register_bytes(stage)));
+    int64_t lanes = kl_power_of_two_below(kl_min(
+        KL_PACK_BYTES, kl_tuning_of(draft)->register_bytes / kl_packs_register_bytes(stage)));
     for (int k = 0; k < stage->operand_count; k++) {
         const kl_operand *operand = &stage->operands[k];
         if (fills_lanes(stage, operand))

@@ -6,7 +6,7 @@ template_files += files(
   'cpu/reduce_rows.cu', 'cpu/scan_columns.cu', 'cpu/scan_rows.cu', 'cpu/select.cu', 'cpu/sort.cu', 'cpu/sort_first.cu', 'cpu/walk.cuh',
   'cuda/band.cuh', 'cuda/cluster.cuh', 'cuda/entry.cu', 'cuda/fold.cuh', 'cuda/look_back.cuh',
   'cuda/map.cu', 'cuda/map_bands.cu', 'cuda/map_ragged_tiles.cu', 'cuda/map_tiles.cu', 'cuda/map_workers.cu',
-  'cuda/reduce_columns.cu', 'cuda/reduce_pairs.cu', 'cuda/reduce_rows.cu', 'cuda/reduce_short_rows.cu',
+  'cuda/reduce_columns.cu', 'cuda/reduce_lines.cu', 'cuda/reduce_rows.cu', 'cuda/reduce_short_rows.cu',
   'cuda/resident_rows.cu', 'cuda/scan_columns.cu', 'cuda/scan_tiles.cu',
   'cuda/bin_share.cuh', 'cuda/bins_atomic.cu', 'cuda/bins_private.cu', 'cuda/bins_sorted.cu', 'cuda/post_bins.cuh',
   'cuda/key_tile.cuh', 'cuda/radix.cuh', 'cuda/select.cu', 'cuda/sort_digits.cu', 'cuda/sort_first.cu', 'cuda/sort_places.cu', 'cuda/sort_tiles.cu',

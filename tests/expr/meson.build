@@ -12,6 +12,7 @@ scripts += {
   'programs': ['test_rows', 'test_crossed', 'test_nested', 'test_views', 'test_shapes'],
   'sorts': ['Sorts', 'Lookups', 'Masks', 'Refusals'],
   'shifts': ['Rolls', 'Joins', 'Pads', 'Takes'],
+  'tiles': ['Transposes', 'Bands', 'Lines'],
   'bins': ['Counts', 'Histograms', 'Refusals'],
   'variance': ['test_float32', 'test_bfloat16', 'test_complex64'],
   'rows': ['Counting.test_float32', 'Counting.test_float16', 'Counting.test_bfloat16',

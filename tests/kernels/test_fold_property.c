@@ -155,7 +155,7 @@ static void check_odd_tiles(fold which, kiln_dtype dtype) {
 
 static void check_rows_and_columns(fold which, kiln_dtype dtype) {
     static const int64_t lengths[] = {2, 3, 4, 31, 64, 257, 2048, 2052, 8193, 70000};
-    static const int64_t counts[] = {2, 5, 32, 132, 1027, 40000};
+    static const int64_t counts[] = {2, 5, 32, 132, 1027, 40000, 2051};
     int64_t most = test_on_gpu() ? 10000000 : 300000;
     for (size_t k = 0; k < COUNT(lengths) * COUNT(counts); k++) {
         int64_t length = lengths[k / COUNT(counts)];

@@ -48,10 +48,11 @@ static void elementwise_shapes_compile(void **state) {
     check_shape("edge.operation", add, NULL,
                 KILN_ARGS(slice(bytes, "1:9001"), slice(bytes, "-9000:")));
     check_shape("struct Tiles", add, NULL, KILN_ARGS(transposed(x), z));
-    for (int64_t side = SIDE; side <= SIDE + 1; side++)
-        check_shape(
-            "struct Tiles", add, NULL,
-            KILN_ARGS(transposed(ZEROS(KILN_UINT8, side, side)), ZEROS(KILN_UINT8, side, side)));
+    static const int64_t sides[] = {SIDE, 101, SIDE + 1};
+    for (size_t k = 0; k < COUNT(sides); k++)
+        check_shape(sides[k] > SIDE ? "int skew" : "struct Tiles", add, NULL,
+                    KILN_ARGS(transposed(ZEROS(KILN_UINT8, sides[k], sides[k])),
+                              ZEROS(KILN_UINT8, sides[k], sides[k])));
     check_shape("kiln_worker",
                 MAP("const T *x, T *z", "sum += x[i]", .loop_prep = "T sum = 0",
                     .after_loop = "atomicAdd(&z[0], sum)"),
@@ -71,6 +72,9 @@ static void reduction_shapes_compile(void **state) {
         REDUCTION("float *p, float *c", "float", "abs(p[i] - c[i])", "min(a, b)", "INFINITY", ),
         WITH(IN_SHAPE(SIZE, 64), ALONG(1)),
         KILN_ARGS(ZEROS(KILN_FLOAT32, SIZE, 1), ZEROS(KILN_FLOAT32, 64), KILN_NEW(&z)));
+    check_shape(
+        "along<LANES>", REDUCTION("T *m, T *v", "T", "m[i] * v[i]", "a + b", "0", ), WITH(ALONG(1)),
+        KILN_ARGS(ZEROS(KILN_FLOAT32, 4L * SIDE, SIDE), ZEROS(KILN_FLOAT32, SIDE), KILN_NEW(&z)));
     check_shape("fold_down", sum, WITH(IN_SHAPE(SIDE, SIDE), ALONG(0)), KILN_ARGS(x, KILN_NEW(&z)));
 }
 
@@ -117,6 +121,9 @@ static void scan_shapes_compile(void **state) {
                 SCAN("T *x, T *u, T *v, T *w", "T", "x[i]", "a + b", "0", .outputs = "T &z",
                      .post = "z = a * u[i] + v[i] * w[i]"),
                 NULL, KILN_ARGS(most, most, most, most, most));
+    check_shape(
+        "has a head start", cumsum, WITH(IN_SHAPE(SIDE, 2501), ALONG(0)),
+        KILN_ARGS(KILN_SPAN((float *)NULL, SIDE * 2501L), KILN_SPAN((float *)NULL, SIDE * 2501L)));
     check_shape("scan_down", cumsum, WITH(IN_SHAPE(64, SIZE / 64), ALONG(0)), KILN_ARGS(x, x));
 }
 
@@ -196,7 +203,10 @@ static void stencils_stay_in_registers(void **state) {
     const kiln_call *square = WITH(IN_SHAPE(SIDE, SIDE));
     kiln_kernel *step = MAP("const T *u, T *z", "z[i] = " FOUR_NEIGHBOURS, );
     check_shape("true, 4, 1>;", step, square, KILN_ARGS(u, u));
-    check_shape("Middle map_middle", step, WITH(IN_SHAPE(1001, 1001)), KILN_ARGS(odd, odd));
+    check_shape("struct Band", step, WITH(IN_SHAPE(1001, 1001)), KILN_ARGS(odd, odd));
+    check_shape("Middle map_middle",
+                MAP("const T *u, T *z", "z[i] = u.wrap(0, -1) + u.wrap(0, 1)", ),
+                WITH(IN_SHAPE(1001, 1001)), KILN_ARGS(odd, odd));
     check_shape("true, 4, 1>;",
                 REDUCTION("const T *u, T &z", "T", "abs((z = " FOUR_NEIGHBOURS ") - u[i])",
                           "max(a, b)", "0", ),

@@ -79,6 +79,23 @@ static void an_array_may_be_subscripted_too(void **state) {
     assert_out_of_bounds(FINISH(kernel, u, 3, z), "u");
 }
 
+static void a_subscript_that_wraps_once_needs_no_division(void **state) {
+    (void)state;
+    enum { ROWS = 19, COLUMNS = 64 };
+    kiln_kernel *shift = MAP("const int *u, int by, int *z",
+                             "constexpr int one = (2 + 3) % 4; int r = coord(0), h = shape(0); "
+                             "z[i] = u((r + by) % h, (coord(1) + shape(1) - one) % shape(1))", );
+    kiln_array *u = COUNTING(KILN_INT32, ROWS, COLUMNS), *z = ZEROS(KILN_INT32, ROWS, COLUMNS);
+    for (int by = ROWS - 1; by <= ROWS + 1; by++) {
+        assert_int_equal(SOURCE_HAS("% kiln_period(h)", shift, u, by, z), by <= ROWS);
+        assert_ok(RUN(shift, u, by, z));
+        const int *held = on_host(z);
+        for (int k = 0; k < ROWS * COLUMNS; k++)
+            assert_int_equal(held[k],
+                             (k / COLUMNS + by) % ROWS * COLUMNS + (k + COLUMNS - 1) % COLUMNS);
+    }
+}
+
 static void a_span_takes_the_shape_of_the_call(void **state) {
     (void)state;
     kiln_array *z = ZEROS(KILN_INT32, 2, 2);
@@ -187,6 +204,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_fill_keeps_its_value),
         cmocka_unit_test(any_element_has_neighbours),
         cmocka_unit_test(an_array_may_be_subscripted_too),
+        cmocka_unit_test(a_subscript_that_wraps_once_needs_no_division),
         cmocka_unit_test(a_span_takes_the_shape_of_the_call),
         cmocka_unit_test(neighbours_of_an_output_are_from_before_the_call),
         cmocka_unit_test(each_sees_the_neighbours_that_map_has_stored),

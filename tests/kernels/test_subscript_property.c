@@ -20,6 +20,7 @@ enum { ROUNDS = 60, LONGEST = 3000 };
     X(columns, int k; for (k = q - 1; k >= 0; k--) AT(k * n + i * p))                              \
     X(turned, int w = q + 1, r = (int)(i / w), c = (int)(i % w); AT(c * (n / w) + r + p))          \
     X(wrapped, AT((i + p) % (n + q)))                                                              \
+    X(periodic, int64_t next = (i + 1) % n; AT(next); AT(next + p); AT((i + n - q) % n))           \
     X(clamped, AT(min(max(i + p, 0), n - 1 + q)))                                                  \
     X(unsigned_wrap, unsigned k = (unsigned)i - u; AT(k); AT((uint8_t)(i + p)))                    \
     X(bits, AT((i >> 1) + ((i + p) & 7)); AT((i << 1) - q))                                        \

@@ -15,6 +15,11 @@ static kl_cu_result relax(kl_cuda_visit *visit) {
     return result;
 }
 
+bool kl_cuda_context_is_alive(const kl_cuda_context *context) {
+    unsigned long long id;
+    return !kl_driver.forked && !kl_driver.cuCtxGetId(context->handle, &id) && id == context->id;
+}
+
 kl_cu_result kl_cuda_enter_to_launch(const kl_cuda_context *context, kl_cuda_visit *visit) {
     *visit = (kl_cuda_visit){0};
     if (kl_driver.forked)

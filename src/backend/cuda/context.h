@@ -19,6 +19,8 @@ typedef struct kl_cuda_context {
 kiln_status kl_cuda_context_join(kl_cu_context handle, kl_cuda_context **context);
 kiln_status kl_cuda_context_join_primary(int device, kl_cuda_context **context);
 bool kl_cuda_context_has_several_queues(const kl_cuda_context *context);
+/* False after a reset of the device, and in a forked child. */
+bool kl_cuda_context_is_alive(const kl_cuda_context *context);
 void kl_cuda_context_drop_queue(kl_cuda_context *context);
 
 /* Its users, which are modules and milestones, keep a primary context alive after its last queue

@@ -111,16 +111,10 @@ kl_cu_result kl_cuda_join_threads(kl_cuda_queue *queue) {
     return result;
 }
 
-static bool is_alive(const kl_cuda_context *context) {
-    kl_cuda_visit visit;
-    kl_cu_result result = kl_cuda_enter_to_launch(context, &visit);
-    kl_cuda_leave(&visit);
-    return !result;
-}
-
 kiln_status kl_cuda_follow(kl_backend *backend, kl_milestone *milestone) {
     kl_cuda_queue *queue = kl_cuda_queue_of(backend);
-    bool has_event = milestone->context == queue->context || is_alive(milestone->context);
+    bool has_event =
+        milestone->context == queue->context || kl_cuda_context_is_alive(milestone->context);
     kl_cuda_visit visit;
     bool capturing;
     kl_cu_result result = kl_cuda_enter_stream(queue, &visit, &capturing);

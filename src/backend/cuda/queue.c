@@ -31,9 +31,7 @@ kiln_status kl_cuda_enter_uncaptured(kl_cuda_queue *queue, kl_cuda_visit *visit,
 }
 
 static bool is_alive(kl_backend *backend) {
-    const kl_cuda_context *context = kl_cuda_queue_of(backend)->context;
-    unsigned long long id;
-    return !kl_driver.forked && !kl_driver.cuCtxGetId(context->handle, &id) && id == context->id;
+    return kl_cuda_context_is_alive(kl_cuda_queue_of(backend)->context);
 }
 
 static bool is_capturing(kl_backend *backend) {

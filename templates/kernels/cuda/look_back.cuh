@@ -76,32 +76,35 @@ struct Tree {
                          "l"(args.scratch.epoch << 32 | spread.word[w + (w + 1 < WORDS)]));
     }
 
+    KILN_INLINE Group await(const Arguments &args, int level, int number) const {
+        const unsigned long long *from = node(level, number);
+        Spread<Group> spread;
+        for (bool ready = false; !ready;) {
+            ready = true;
+            #pragma unroll
+            for (int w = 0; w < WORDS; w += 2) {
+                unsigned long long even, odd;
+                asm volatile("ld.volatile.global.v2.u64 {%0, %1}, [%2];" : "=l"(even), "=l"(odd) : "l"(from + w));
+                spread.word[w + (w + 1 < WORDS)] = unsigned(odd);
+                spread.word[w] = unsigned(even);
+                ready &= unsigned(even >> 32) == unsigned(args.scratch.epoch);
+                ready &= unsigned(odd >> 32) == unsigned(args.scratch.epoch);
+            }
+#if __CUDA_ARCH__ >= 700
+            if (!ready)
+                __nanosleep(args.geometry.pause); // constant polling slows the awaited tile
+#endif
+        }
+        return spread.gather();
+    }
+
     // The total of the tile's earlier siblings at one level. A whole warp calls this.
     KILN_INLINE Group siblings(const Arguments &args, int level, int tile) const {
         const int number = tile >> RADIX_BITS * level, lane = threadIdx.x % WARP;
         Group total(args, nullptr, 0);
         const int sibling = number / WARP * WARP + lane;
-        if (sibling < number && sibling >= first >> RADIX_BITS * level) {
-            const unsigned long long *from = node(level, sibling);
-            Spread<Group> spread;
-            for (bool ready = false; !ready;) {
-                ready = true;
-                #pragma unroll
-                for (int w = 0; w < WORDS; w += 2) {
-                    unsigned long long even, odd;
-                    asm volatile("ld.volatile.global.v2.u64 {%0, %1}, [%2];" : "=l"(even), "=l"(odd) : "l"(from + w));
-                    spread.word[w + (w + 1 < WORDS)] = unsigned(odd);
-                    spread.word[w] = unsigned(even);
-                    ready &= unsigned(even >> 32) == unsigned(args.scratch.epoch);
-                    ready &= unsigned(odd >> 32) == unsigned(args.scratch.epoch);
-                }
-#if __CUDA_ARCH__ >= 700
-                if (!ready)
-                    __nanosleep(args.geometry.pause); // constant polling slows the awaited tile
-#endif
-            }
-            total = spread.gather();
-        }
+        if (sibling < number && sibling >= first >> RADIX_BITS * level)
+            total = await(args, level, sibling);
         #pragma unroll
         for (Item &item : total.column)
             item = from_lane(scan_lanes(args, item), number % WARP ? number % WARP - 1 : 0);

@@ -12,7 +12,7 @@ constexpr int THREADS = ${threads}, MAP_UNROLL = ${unroll}, POST_UNROLL = ${post
 // each thread scans a `stretch` of one of its columns.
 //   strips, tiles   how many tiles lie across the matrix, and down it
 //   step            the positions from one of a thread's packs to its next
-//   tiles_ahead     how far ahead the tile is that a block prefetches
+//   tiles_ahead     how far ahead the tile is that a block prefetches; 0 for none
 //   tree_words      the words in one look-back tree
 //   pitch           the words from one node of a tree to the next
 //   pause           the nanoseconds between two polls of a node
@@ -93,7 +93,7 @@ KILN_INLINE void each_pack(const Arguments &args, const Tile &tile, F use) {
     const index step = STRIDE;
 %end
     // A block loads nothing while it looks back, so it prefetches a later tile into the L2 cache.
-    const bool prefetches = PREFETCHES && tile.number + geometry.tiles_ahead < geometry.tiles - 1;
+    const bool prefetches = PREFETCHES && geometry.tiles_ahead && tile.number + geometry.tiles_ahead < geometry.tiles - 1;
     const index ahead = geometry.tiles_ahead * geometry.tile_rows * geometry.inner;
     #pragma unroll 1
     for (; slot < packed; slot += UNROLL * STRIDE, position += UNROLL * step) {
@@ -233,11 +233,10 @@ KILN_INLINE Item scan_stretches(const Arguments &args, const Tile &tile, const S
 }
 
 // Gives `above` the total of each column over all the tiles above this one. Each Group of columns
-// has a tree, and a warp reads one level of one tree at a time.
+// has a tree.
 KILN_INLINE void look_up(const Arguments &args, const Tile &tile, Item *of_tile, Item *above) {
-    __shared__ Shared<Item, Tree::MOST_LEVELS * MOST_WIDTH> of_levels;
     const Geometry &geometry = args.geometry;
-    const int groups = (tile.width + Group::COLUMNS - 1) / Group::COLUMNS, levels = Tree::levels_of(tile.number);
+    const int groups = (tile.width + Group::COLUMNS - 1) / Group::COLUMNS;
     auto tree_of = [&](int group) {
         return Tree{args.scratch.tagged + (index(tile.strip) * groups + group) * geometry.tree_words,
                     int(geometry.tiles), int(geometry.pitch), tile.first_needed};
@@ -245,9 +244,27 @@ KILN_INLINE void look_up(const Arguments &args, const Tile &tile, Item *of_tile,
     auto total_of = [&](int group) {
         return Group(args, of_tile + group * Group::COLUMNS, tile.width - group * Group::COLUMNS);
     };
+%if chained
+    // With many strips, the tile above has a head start. So a leaf holds the total of all tiles up to
+    // its own, and only that one is read.
+    if (const int group = threadIdx.x; group < groups) {
+        const Group earlier = tile.number > tile.first_needed ? tree_of(group).await(args, 0, tile.number - 1) : Group(args, nullptr, 0);
+        Group total = total_of(group);
+        #pragma unroll
+        for (int c = 0; c < Group::COLUMNS; c++) {
+            total.column[c] = join(args, earlier.column[c], total.column[c]);
+            if (group * Group::COLUMNS + c < tile.width)
+                above[group * Group::COLUMNS + c] = earlier.column[c];
+        }
+        tree_of(group).publish(args, 0, tile.number, total);
+    }
+%else
+    __shared__ Shared<Item, Tree::MOST_LEVELS * MOST_WIDTH> of_levels;
+    const int levels = Tree::levels_of(tile.number);
     if (threadIdx.x < groups)
         tree_of(threadIdx.x).publish(args, 0, tile.number, total_of(threadIdx.x));
-    // Low levels first, so that what this tile publishes never waits for more than it needs.
+    // A warp reads one level of one tree at a time. Low levels come first, so that what this tile
+    // publishes never waits for more than it needs.
     #pragma unroll 1
     for (int job = threadIdx.x / WARP; job < levels * groups; job += WARPS) {
         const int level = job / groups, group = job % groups;
@@ -265,6 +282,7 @@ KILN_INLINE void look_up(const Arguments &args, const Tile &tile, Item *of_tile,
             total = join(args, of_levels[level * MOST_WIDTH + threadIdx.x], total);
         above[threadIdx.x] = total;
     }
+%end
     __syncthreads();
 }
 
