@@ -87,13 +87,16 @@ static kl_variable pick(const kl_gather *at, int picks, int axis) {
     kl_variable length = kl_gather_measure(at, KL_INPUT_LENGTH, at->source, first, end);
     if (at->node->setting == KL_TAKE_WRAP)
         return index_call(at, "wrap_around", index, length);
-    if (at->node->setting != KL_TAKE_RAISE)
-        return index_call(at, "confine", index, length);
-    kl_input guard = {
-        .role = KL_INPUT_GUARD, .node = at->source, .axis = first, .end = end, .dtype = KILN_UINT8};
-    index = index_call(at, "count_from_start", index, length);
-    kl_steps_check(at->steps, kl_steps_input(at->steps, guard), first, index);
-    return index_call(at, "first_if_outside", index, length);
+    if (at->node->setting == KL_TAKE_RAISE) {
+        kl_input guard = {.role = KL_INPUT_GUARD,
+                          .node = at->source,
+                          .axis = first,
+                          .end = end,
+                          .dtype = KILN_UINT8};
+        index = index_call(at, "count_from_start", index, length);
+        kl_steps_check(at->steps, kl_steps_input(at->steps, guard), first, index);
+    }
+    return index_call(at, "confine", index, length);
 }
 
 /* A mask's flat indices count through all of its axes, so the last stands for the others. */

@@ -24,8 +24,7 @@ static const kl_place in_elements = {.frame = KL_IN_ELEMENTS, .position = {"i", 
 static const char optional_keys[] =
     "abs add angle array assigned bitwise_and bitwise_or bitwise_xor callee ceil closes_loop "
     "closes_search condition confine conj convert correct_bin count_from_start definitions "
-    "degrees divide divisor each earlier_axes equal exp2 expm1 fields first_edge "
-    "first_if_outside floor "
+    "degrees divide divisor each earlier_axes equal exp2 expm1 fields first_edge floor "
     "floor_divide fma fmax fmin fmod folds frexp frexp_exponent functions greater greater_equal "
     "guard guess_bin has_bin has_quantile hypot imag imaginary interpolate invert is_binary "
     "is_bool is_complex is_float is_output is_raw is_signed is_stepped is_whole is_within "

@@ -3,8 +3,6 @@
     return a < 0 && a >= -b ? a + b : a;
 %elif confine
     return a < 0 ? 0 : a < b ? a : b - 1;
-%elif first_if_outside
-    return ${Wrapping}(a) < ${Wrapping}(b) ? a : 0;
 %elif wrap_around
     return a >= 0 && a < b ? a : a % b + (a % b < 0 ? b : 0);
 %elif reflect

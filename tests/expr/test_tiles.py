@@ -18,7 +18,7 @@ class Transposes(Case):
 
     def test_other_inputs_and_planes(self):
         for dtype in np.uint8, np.float32:
-            self.agree("where(y > 50, swapaxes(x, 1, 2), w)",
+            self.agree("where(y > 50, transpose(x, (0, 2, 1)), w)",
                        {"x": small(3, 517, 530, dtype=np.uint8)[:, :, 5:], "y": small(3, 525, 517),
                         "w": small(517, dtype=dtype)})
 
