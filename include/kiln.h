@@ -28,7 +28,7 @@ extern "C" {
 
 /* This header's version; kiln_version() is the library's. Minor versions only add. */
 #define KILN_VERSION_MAJOR 0
-#define KILN_VERSION_MINOR 1
+#define KILN_VERSION_MINOR 2
 
 #define KILN_MAX_DIMS 16
 #define KILN_MAX_ARGS 64
