@@ -35,7 +35,7 @@ def from_interface(interface: Mapping[str, Any], owner: Any, is_on_gpu: bool) ->
     dtype = dtype if isinstance(dtype, numpy.dtype) else numpy.dtype(interface["typestr"])
     address, is_read_only = interface["data"]
     return Memory(address or 0, _dtypes.from_numpy(dtype), interface["shape"],
-                  interface.get("strides") or (), is_read_only,
+                  interface.get("strides") or (), bool(is_read_only),
                   _driver.device_of(address) if is_on_gpu else ON_HOST)
 
 

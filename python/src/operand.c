@@ -126,17 +126,25 @@ static bool count_strides_in_elements(kp_layout *layout) {
 /* A Value or a Memory of kiln/_interfaces.py. */
 static bool read_tuple(PyObject *tuple, kp_operand *operand) {
     kp_layout *layout = &operand->layout;
-    int is_read_only;
     if (PyTuple_Size(tuple) == 2) {
         Py_ssize_t bytes;
         operand->arg.kind = KILN_ARG_VALUE;
         return PyArg_ParseTuple(tuple, "Iy#", &operand->arg.dtype, &operand->arg.as.value, &bytes);
     }
-    if (!PyArg_ParseTuple(tuple, "O&IO&O&pi", to_memory, &layout->data, &layout->dtype,
-                          kp_to_integers, &layout->shape, kp_to_integers, &layout->strides,
-                          &is_read_only, &operand->ordinal))
+    /* Item by item, since PyArg_ParseTuple would take a tenth of a small call's time. */
+    enum { DATA, DTYPE, SHAPE, STRIDES, IS_READ_ONLY, ORDINAL, COUNT };
+    int64_t dtype, ordinal;
+    if (PyTuple_Size(tuple) != COUNT)
+        return kp_refuse("it exports %R, which is no capsule", tuple);
+    if (!to_memory(PyTuple_GetItem(tuple, DATA), &layout->data) ||
+        !kp_to_integer(PyTuple_GetItem(tuple, DTYPE), &dtype) ||
+        !kp_to_integers(PyTuple_GetItem(tuple, SHAPE), &layout->shape) ||
+        !kp_to_integers(PyTuple_GetItem(tuple, STRIDES), &layout->strides) ||
+        !kp_to_integer(PyTuple_GetItem(tuple, ORDINAL), &ordinal))
         return false;
-    operand->is_read_only |= is_read_only;
+    layout->dtype = (kiln_dtype)dtype;
+    operand->ordinal = (int)ordinal;
+    operand->is_read_only |= PyTuple_GetItem(tuple, IS_READ_ONLY) != Py_False;
     return count_strides_in_elements(layout);
 }
 

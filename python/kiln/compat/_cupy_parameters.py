@@ -108,6 +108,19 @@ class Pattern:
                 args = [*args[:k], assigned(parameter.name, args[k], dtype), *args[k + 1:]]
         return args
 
+    def uncast_binders(self, args: Sequence[Any]) -> list[tuple[int, str]] | None:
+        """No scalar needs a cast while each of these arrays has one of those dtypes; or None."""
+        binders = []
+        for _, parameter, alike in self.scalars:
+            dtype = self.dtype(parameter, args)
+            if not isinstance(dtype, numpy.dtype):
+                continue
+            if parameter.placeholder:
+                binders.append((self.binders[parameter.placeholder], alike))
+            elif dtype.char not in alike:
+                return None
+        return binders
+
     def shape(self, args: Sequence[Any]) -> Shape:
         shapes = {tuple(args[k].shape) for k in self.shaped}
         try:

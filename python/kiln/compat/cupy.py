@@ -87,7 +87,8 @@ class ElementwiseKernel(Family):
         self.no_return, self.return_tuple = no_return, return_tuple
         # Most kernels need nothing from a call but its own arguments.
         is_plain = not (self._needs_layout or any(one.is_written for one in self.in_params))
-        self._plain = self._kernel(ANY_LAYOUT)[0] if is_plain else None
+        self._plain: Any = self._kernel(ANY_LAYOUT)[0] if is_plain else None
+        self._plain_calls: dict[tuple[type, ...], list[tuple[int, str]] | None] = {}
         self._returns_one = self.nout == 1 and not no_return and not return_tuple
         self._has_raw_output = any(one.is_raw for one in self.out_params)
 
@@ -110,16 +111,28 @@ class ElementwiseKernel(Family):
 
     def __call__(self, *args: Any, size: int = -1, stream: Any = None,
                  block_size: int = 128) -> Any:
+        # A small call's time goes on Python, so most take this short way.
+        binders = self._plain_calls.get(tuple(map(type, args)))
+        if binders is not None and size == -1 and stream is None and block_size > 0:
+            for k, alike in binders:
+                if args[k].dtype.char not in alike:
+                    break
+            else:
+                return self._plain(*args)
+        return self._call(args, size, stream, block_size)
+
+    def _call(self, args: Sequence[Any], size: int, stream: Any, block_size: int) -> Any:
         pattern = self._pattern(args)
         if (size == -1) != bool(pattern.shaped):
             raise ArgumentError("the loop's size is undecided; give size" if size == -1 else
                                 "size can be given only if all the arrays are raw")
         if block_size <= 0:
             raise ArgumentError("block_size must be greater than zero")
-        given = pattern.cast_scalars(args) if pattern.scalars else args
+        given = pattern.cast_scalars(args)
         is_short = len(args) < self.nargs
         if (self._plain and self._returns_one and size == -1 and stream is None and
                 not (is_short and self._has_raw_output)):
+            self._plain_calls[tuple(map(type, args))] = pattern.uncast_binders(args)
             return self._plain(*given)
         outputs = self._run_in_full(pattern, list(given), size, stream)
         return None if self.no_return else outputs[0] if self._returns_one else outputs
