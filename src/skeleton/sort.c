@@ -3,7 +3,7 @@
 /* Where `post` needs only the key and its rank, no index goes with them. */
 void kl_sort_choose_index(kl_draft *draft) {
     const kl_stage *post = &draft->stages[KL_STAGE_POST];
-    bool needs_index = post->class->i_step || post->class->j_step;
+    bool needs_index = post->class->i_step || post->class->j_step || post->class->axes;
     for (int k = 0; k < post->operand_count; k++)
         needs_index |= kl_operand_moves(&post->operands[k]) &&
                        !draft->program->params[post->operands[k].param].ranked;

@@ -168,6 +168,15 @@ static void post_may_store_by_subscript(void **state) {
     assert_values(ranks, int, 2, 0, 3, 1);
 }
 
+static void post_sees_the_coordinates_of_its_element(void **state) {
+    (void)state;
+    kiln_kernel *kernel = SORT("const int *x", "int", "-x[i]", .outputs = "int &from",
+                               .post = "from = 10 * coord(0) + coord(1)");
+    kiln_array *from = ZEROS(KILN_INT32, 2, 2);
+    assert_ok(CALL(kernel, WITH(ALONG(0), KILN_LIMIT(2)), COUNTING(KILN_INT32, 6, 2), from));
+    assert_values(from, int, 50, 51, 40, 41);
+}
+
 static void subscripts_in_a_key_are_checked(void **state) {
     (void)state;
     kiln_kernel *kernel = SORT("const int *at, const int *table", "int", "table[at[i]]", );
@@ -225,6 +234,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_key_is_computed_from_any_arguments),
         cmocka_unit_test(a_key_needs_no_array),
         cmocka_unit_test(post_may_store_by_subscript),
+        cmocka_unit_test(post_sees_the_coordinates_of_its_element),
         cmocka_unit_test(subscripts_in_a_key_are_checked),
         cmocka_unit_test(a_wrong_call_writes_nothing),
         cmocka_unit_test(wrong_strings_are_named),
