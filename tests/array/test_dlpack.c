@@ -185,11 +185,13 @@ static void the_layout_is_that_of_the_real_header(void **state) {
                                        {KL_DL_FLOAT, kDLFloat},
                                        {KL_DL_BFLOAT, kDLBfloat},
                                        {KL_DL_COMPLEX, kDLComplex},
-                                       {KL_DL_BOOL, kDLBool},
-                                       {KL_DL_FLOAT8_E4M3FN, kDLFloat8_e4m3fn},
-                                       {KL_DL_FLOAT8_E5M2, kDLFloat8_e5m2}};
+                                       {KL_DL_BOOL, kDLBool}};
     for (size_t k = 0; k < COUNT(constants); k++)
         assert_int_equal(constants[k][0], constants[k][1]);
+#if DLPACK_MINOR_VERSION >= 1
+    assert_int_equal(KL_DL_FLOAT8_E4M3FN, kDLFloat8_e4m3fn);
+    assert_int_equal(KL_DL_FLOAT8_E5M2, kDLFloat8_e5m2);
+#endif
 #else
     skip_because("no dlpack/dlpack.h of version 1 was found");
 #endif
