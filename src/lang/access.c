@@ -107,6 +107,12 @@ kl_access kl_access_at(const kl_code *code, size_t index, bool is_array) {
     return access;
 }
 
+kl_access kl_access_of(const kl_code *code, kl_phrase phrase) {
+    kl_access access = {.phrase = phrase};
+    read_use(code, &access);
+    return access;
+}
+
 bool kl_access_through(const kl_code *code, size_t index, kl_access *access) {
     *access = (kl_access){.phrase = kl_code_phrase(code, index, index + 1)};
     kl_phrase *phrase = &access->phrase;

@@ -31,6 +31,8 @@ typedef struct kl_access {
 
 /* For an array, `assigned` and the rest are about an element, unless it is spelled bare. */
 kl_access kl_access_at(const kl_code *code, size_t index, bool is_array);
+/* The same for any phrase that is no array. */
+kl_access kl_access_of(const kl_code *code, kl_phrase phrase);
 /* The same for what a pointer leads to: *x, or x->member. False where it is spelled otherwise. */
 bool kl_access_through(const kl_code *code, size_t index, kl_access *access);
 

@@ -66,6 +66,8 @@ kiln_status kl_code_resolve(kl_code *code) {
     bool i_is_hidden = false;
     for (size_t k = 0; k < tokens->count; k++) {
         const kl_token *token = &tokens->items[k];
+        code->has_unknown_names |= kl_token_is(token, "enum") ||
+                                   (kl_token_is(token, "using") && kl_at_is(tokens, k + 2, "::"));
         if (token->kind != KL_TOKEN_NAME || kl_at_in(tokens, k - 1, ". -> :: goto") ||
             kl_at_is(tokens, k + 1, "::") || resolve_local(code, k))
             continue;

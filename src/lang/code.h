@@ -45,6 +45,7 @@ typedef struct kl_code {
     const kl_tokens *tokens;
     bool certain; /* the compiler will see just these tokens */
 
+    bool has_unknown_names; /* an `enum` or a `using` declares what `scopes` does not list */
     kl_scopes scopes;
     kl_meaning *meanings; /* for each token */
 } kl_code;

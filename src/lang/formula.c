@@ -220,7 +220,7 @@ static bool read_level(reader *in, int level) {
 
 const kl_formula *kl_formula_read(const kl_code *code, size_t first, size_t end) {
     reader in = {.code = code};
-    if (!read_phrase(&in, kl_code_phrase(code, first, end), LEVEL_AND))
+    if (code->has_unknown_names || !read_phrase(&in, kl_code_phrase(code, first, end), LEVEL_AND))
         return NULL;
     size_t bytes = (size_t)in.count * sizeof *in.terms;
     kl_formula *formula = kl_arena_alloc(&code->program->unit.arena, sizeof *formula + bytes);

@@ -91,12 +91,69 @@ bool kl_depends_on_i(const kl_code *code, size_t first, size_t end) {
     return false;
 }
 
+/* Whether a `?:` or a comma gives this very phrase as its value, and so may give it to be written.
+ */
+static bool is_passed_on(const kl_phrase *phrase) {
+    const kl_tokens *tokens = phrase->tokens;
+    size_t before = phrase->first - 1, after = phrase->end;
+    kl_argument_place place;
+    if (kl_at_is(tokens, before, ","))
+        return kl_at_is(tokens, after, ")") && !kl_phrase_is_argument(phrase, &place);
+    return kl_at_in(tokens, before, "? :") && kl_at_in(tokens, after, ": , ; ) ] }");
+}
+
+/* Grows it into the expression that passes it on; false if that starts too far back. */
+static bool take_in_surroundings(const kl_code *code, kl_phrase *phrase) {
+    const kl_tokens *tokens = code->tokens;
+    const char *starts = kl_at_is(tokens, phrase->first - 1, ",") ? "(" : "( [ { , ; = return";
+    size_t first = phrase->first - 1, end = phrase->end;
+    for (; first > 0 && !kl_at_in(tokens, first - 1, starts); first--) {
+        if (phrase->end - first > LONGEST_DECLARATION)
+            return false;
+        if (kl_at_in(tokens, first - 1, ") ] }") && tokens->items[first - 1].partner < first)
+            first = tokens->items[first - 1].partner + 1;
+    }
+    for (; end < tokens->count && !kl_at_in(tokens, end, ", ; ) ] }");
+         end = kl_tokens_skip(tokens, end))
+        if (end - first > LONGEST_DECLARATION)
+            return false;
+    *phrase = kl_code_phrase(code, first, end);
+    return true;
+}
+
+/* Whether a member, a lambda's result or the operand of a stream's `>>` could refer to it. */
+static bool may_bind_reference(const kl_code *code, const kl_phrase *phrase) {
+    const kl_tokens *tokens = code->tokens;
+    size_t before = phrase->first - 1, after = phrase->end;
+    kl_phrase type;
+    if (kl_at_is(tokens, before, ">>") && kl_referent_at(code, before - 1) == KL_REFERS_TO_LOCAL)
+        return !kl_local_type(code, code->meanings[before - 1].which, &type) ||
+               !kl_phrase_dtype(&type);
+    kl_argument_place place;
+    return (kl_at_is(tokens, before, "return") && kl_at_is(tokens, after, ";")) ||
+           (kl_at_in(tokens, before, "{ ,") && kl_at_in(tokens, after, ", }") &&
+            !kl_phrase_is_argument(phrase, &place));
+}
+
+static bool may_change_unseen(const kl_code *code, kl_access access) {
+    while (!kl_access_escapes(&access) && !may_bind_reference(code, &access.phrase)) {
+        if (!is_passed_on(&access.phrase))
+            return false;
+        if (!take_in_surroundings(code, &access.phrase))
+            return true;
+        access = kl_access_of(code, access.phrase);
+        if (access.assigned)
+            return true;
+    }
+    return true;
+}
+
 static void follow_mention(const kl_code *code, size_t index) {
     kl_meaning *local = &code->meanings[code->meanings[index].which];
     kl_access access = kl_access_at(code, index, false);
     if (code->meanings[index].which != index) {
         local->assigned |= access.assigned;
-        local->escapes |= kl_access_escapes(&access);
+        local->escapes |= may_change_unseen(code, access);
     }
     if (!kl_at_is(code->tokens, index + 1, "="))
         return;
@@ -122,7 +179,7 @@ static void follow_totals(const kl_code *code) {
         const kl_token *previous = kl_token_at(tokens, k - 1);
         bool may_be_declared =
             kl_token_is_identifier(previous) || kl_token_is_type_keyword(previous);
-        if (access.assigned || kl_access_escapes(&access) || may_be_declared)
+        if (access.assigned || may_change_unseen(code, access) || may_be_declared)
             return;
     }
     for (size_t k = 0; k < tokens->count; k++)

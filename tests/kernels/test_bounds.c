@@ -1,6 +1,8 @@
 /* Subscripts are checked with default settings, and the shape that `i` runs over. */
 #include "kernels.h"
 
+#include <stdio.h>
+
 static void a_neighbour_past_the_end_is_a_fault(void **state) {
     (void)state;
     kiln_kernel *difference = MAP("const int *x, int *z", "z[i] = x[i+1] - x[i]", .name = "diff");
@@ -124,6 +126,32 @@ static void a_repeated_call_is_proven_again_for_new_scalars(void **state) {
     assert_out_of_bounds(FINISH(shifted, 500, x, z), "x[1001]", "i = 501");
 }
 
+static void a_local_that_changes_unseen_proves_nothing(void **state) {
+    (void)state;
+    static const char *const changes[] = {"int t = 0; (i < 99 ? s : t) = 31",
+                                          "int t = 0, &p = i > 99 ? t : s; p = 31",
+                                          "int t = 0; set(i > 99 ? t : (i < 99 ? s : t))",
+                                          "(i + 1, s) += 30",
+                                          "holder h{s}; h.held = 31",
+                                          "reader r; r >> s",
+                                          "[&]() -> int & { return s; }() = 31",
+                                          "enum { MORE = 30 }",
+                                          "using other::MORE"};
+    const char *preamble = "void set(int &v) { v = 31; } struct holder { int &held; };"
+                           "struct reader { void operator>>(int &v) { v = 31; } };"
+                           "const int MORE = 0; namespace other { const int MORE = 30; }";
+    kiln_array *x = COUNTING(KILN_INT32, 4), *z = ZEROS(KILN_INT32, 4);
+    for (size_t k = 0; k < COUNT(changes); k++) {
+        char text[256];
+        snprintf(text, sizeof text, "int s = 1; %s; z[i] = x[(i + s + MORE) %% n] + y[s + MORE]",
+                 changes[k]);
+        kiln_kernel *kernel =
+            MAP("const int *x, raw const int *y, int *z", text, .preamble = preamble);
+        assert_out_of_bounds(FINISH(kernel, x, x, z), "y[31]");
+        assert_values(z, int, 3, 0, 1, 2);
+    }
+}
+
 static void the_shape_comes_from_the_arrays_that_i_subscripts(void **state) {
     (void)state;
     const char *changes = "if (i && x[i] != x[i-1]) atomicAdd(count, 1)";
@@ -224,6 +252,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(the_subscripts_of_a_pointer_are_checked),
         cmocka_unit_test(a_search_that_runs_off_its_array_ends),
         cmocka_unit_test(a_repeated_call_is_proven_again_for_new_scalars),
+        cmocka_unit_test(a_local_that_changes_unseen_proves_nothing),
         cmocka_unit_test(the_shape_comes_from_the_arrays_that_i_subscripts),
         cmocka_unit_test(arrays_that_disagree_need_a_shape),
         cmocka_unit_test(an_indexed_array_is_not_mistaken_for_a_broadcast_one),
