@@ -38,6 +38,7 @@ const kl_tuning kl_hopper_tuning = {
     .register_bytes = 256,
     .checked_lanes = 8,
     .most_lone_loads = 2,
+    .band_loads = 112,
     .tile_shared_bytes = 40 << 10,
     .least_tile_unroll = 8,
     .least_tile_side = 16,

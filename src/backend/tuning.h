@@ -68,6 +68,7 @@ typedef struct kl_tuning {
     int register_bytes;     /* of elements that a thread can hold without spilling */
     int checked_lanes;      /* the pack whose checks cost occupancy, so that a thread takes two */
     int most_lone_loads;    /* for each lane, that leave packs worth having */
+    int band_loads;         /* that the user's code may make for all of a band */
     int tile_shared_bytes;
     int least_tile_unroll; /* elements for each thread */
     int least_tile_side;   /* a shorter axis is served well enough by the caches */

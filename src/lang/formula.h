@@ -62,6 +62,10 @@ static inline bool kl_formula_has(const kl_formula *formula, kl_term_kind kind) 
     return false;
 }
 
+static inline bool kl_formula_has_loop(const kl_formula *formula) {
+    return kl_formula_has(formula, KL_TERM_COUNT_UP) || kl_formula_has(formula, KL_TERM_COUNT_DOWN);
+}
+
 struct kl_code;
 
 /* Reads the tokens from `first` up to `end`, once kl_follow_locals has run. The formula lies in the

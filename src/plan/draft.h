@@ -73,6 +73,7 @@ typedef struct kl_operand {
     size_t snapshot_field; /* where that one's address goes */
     const kl_view *neighbours; /* what those are read from; NULL if none are */
     int64_t inner_multiple;    /* the inner length and offsets, or-ed together */
+    int64_t neighbour_reads;   /* that the code makes for one element; large if it is unknown */
     size_t neighbours_field;
 } kl_operand;
 

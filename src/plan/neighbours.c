@@ -57,7 +57,7 @@ kiln_status kl_neighbours_choose_view(const kl_draft *draft, kl_stage_id id, kl_
 
 /* The offsets along one axis, over all the sites of a stage. They include 0. */
 typedef struct reach {
-    bool is_tame, is_constant, is_known;
+    bool is_tame, is_constant, is_known, has_loop;
     __int128 least, most;
     int64_t bits; /* of all of them, or-ed together; odd if one can vary */
 } reach;
@@ -81,6 +81,7 @@ static reach find_reach(const kl_neighbour_site *site, kl_parts parts, int axis,
         found.is_tame &= kl_formula_is_tame(formula, elements->draft);
         found.is_constant &= is_constant(formula);
         found.is_known &= values.known;
+        found.has_loop |= kl_formula_has_loop(formula);
         found.bits |= values.known && values.least == values.most ? (int64_t)values.least : 1;
         found.least = values.least < found.least ? values.least : found.least;
         found.most = values.most > found.most ? values.most : found.most;
@@ -108,6 +109,7 @@ static void classify(const kl_draft *draft, kl_parts parts, kl_stage *stage, kl_
     const kl_positions elements = {draft, stage, 0, .last = kl_max(stage->n - 1, 0)};
     int inner = kl_space_inner_axis(stage->class);
     bool is_narrow = kl_queue_device(draft->request->queue)->dialect == KL_DIALECT_CUDA;
+    bool has_loop = false;
     int64_t farthest = 0, window = 1;
     for (int axis = 0; axis < stage->shape.ndim; axis++) {
         int64_t length = view->shape.lengths[axis];
@@ -117,6 +119,7 @@ static void classify(const kl_draft *draft, kl_parts parts, kl_stage *stage, kl_
                      kl_max(length, stage->shape.lengths[axis]) < NARROW_LIMIT;
         operand->class->fitting_axes |= (offsets.is_tame && length >= stage->shape.lengths[axis])
                                         << axis;
+        has_loop |= offsets.has_loop || !offsets.is_known;
         __int128 side = offsets.most - offsets.least + 1;
         bool is_short = offsets.is_constant && offsets.is_known && side <= SHORT_SIDE;
         window = is_short ? kl_min(window * (int64_t)side, INT32_MAX) : INT32_MAX;
@@ -132,6 +135,8 @@ static void classify(const kl_draft *draft, kl_parts parts, kl_stage *stage, kl_
             narrow_middle(stage, &stage->coordinates[axis], offsets, length);
     }
     operand->class->neighbours |= is_narrow && farthest <= INT32_MAX ? KL_NEIGHBOURS_NARROW : 0;
+    operand->neighbour_reads =
+        has_loop ? window : draft->program->params[operand->param].neighbour_count;
     operand->class->needs |= window <= SMALL_WINDOW ? KL_NEED_UNROLLING : 0;
 }
 

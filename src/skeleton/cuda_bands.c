@@ -31,13 +31,43 @@ bool kl_reads_other_rows(const kl_stage *stage) {
     return false;
 }
 
+/* Whether it runs once, as far as kiln can follow the user's subscripts. */
+static bool is_plain(const kl_site *site) {
+    for (int k = 0; k < site->count; k++)
+        if (!site->subscripts[k] || kl_formula_has_loop(site->subscripts[k]))
+            return false;
+    return true;
+}
+
+/* That the code makes for one element; large if they are not known. */
+static int64_t count_own_loads(const kl_draft *draft) {
+    const kl_stage *stage = &draft->stages[KL_STAGE_MAP];
+    int64_t count = 0;
+    for (int k = 0; k < stage->operand_count; k++) {
+        const kl_operand *operand = &stage->operands[k];
+        count += operand->neighbours ? operand->neighbour_reads : 0;
+        const kl_site *site = draft->program->params[operand->param].subscripts.sites;
+        for (; site; site = site->next)
+            count += draft->program->is_generated || is_plain(site) ? 1 : INT32_MAX;
+    }
+    return count;
+}
+
+/* Each costs registers, and a copy of the code to compile. A stencil still gains from two. */
+static int64_t choose_rows(const kl_draft *draft, const kl_block_tuning *tuning) {
+    const kl_stage *stage = &draft->stages[KL_STAGE_MAP];
+    int64_t lanes = draft->variant.lanes;
+    /* The code holds a narrow input in a word, as it does an output. */
+    int64_t pack_bytes = kl_max(kl_packs_register_bytes(stage), 2L * KL_WORD_BYTES) * lanes;
+    int64_t by_loads = kl_tuning_of(draft)->band_loads / kl_max(count_own_loads(draft) * lanes, 1);
+    return kl_power_of_two_below(
+        kl_min(kl_min(tuning->bytes_in_flight / pack_bytes, tuning->most_unroll),
+               kl_max(by_loads, 1 + kl_reads_other_rows(stage))));
+}
+
 bool kl_choose_bands(kl_draft *draft, const kl_block_tuning *tuning) {
     kl_stage *stage = &draft->stages[KL_STAGE_MAP];
-    /* The code holds a narrow input in a word, as it does an output. */
-    int64_t pack_bytes =
-        kl_max(kl_packs_register_bytes(stage), 2 * KL_WORD_BYTES) * draft->variant.lanes;
-    int64_t rows =
-        kl_power_of_two_below(kl_min(tuning->bytes_in_flight / pack_bytes, tuning->most_unroll));
+    int64_t rows = choose_rows(draft, tuning);
     int axis = find_axis(&stage->space, rows);
     if (rows < 2 || axis < 0 || !stage->class->whole_rows || draft->variant.ranged || !stage->count)
         return false;

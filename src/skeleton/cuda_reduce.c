@@ -214,7 +214,8 @@ static bool has_rows_alike(const kl_draft *draft) {
     for (int k = 0; map->space.ndim == 2 && k < map->operand_count; k++)
         is_shared |=
             map->operands[k].class->use == KL_USE_REGISTER && !map->operands[k].walk.strides[0];
-    return is_shared && kl_draft_has_straight_rows(draft) &&
+    return is_shared && accumulator_bytes(draft) <= kl_tuning_of(draft)->lane_accumulator_bytes &&
+           kl_draft_has_straight_rows(draft) &&
            draft->stages[KL_STAGE_POST].count * KL_WARP >=
                kl_typical_blocks(draft, tuning) * tuning->threads;
 }

@@ -86,7 +86,7 @@ static bool choose_ragged_tiles(kl_draft *draft, int axis) {
     const kl_block_tuning *own = &tuning->map_ragged_tiles;
     kl_stage *stage = &draft->stages[KL_STAGE_MAP];
     int lanes = kl_packs_most_lanes(draft, stage), inner = stage->space.ndim - 1;
-    if (lanes < KL_PACK_BYTES / KL_WORD_BYTES || axis != inner - 1 ||
+    if (lanes < KL_PACK_BYTES / KL_WORD_BYTES || axis != inner - 1 || draft->variant.checked ||
         kl_min(stage->space.lengths[axis], stage->space.lengths[inner]) < tuning->least_ragged_side)
         return false;
     kl_operand *input = find_ragged_input(draft, axis, lanes);

@@ -211,6 +211,11 @@ static void stencils_stay_in_registers(void **state) {
                 REDUCTION("const T *u, T &z", "T", "abs((z = " FOUR_NEIGHBOURS ") - u[i])",
                           "max(a, b)", "0", ),
                 square, KILN_ARGS(u, u, KILN_SPAN((float *)NULL, 1)));
+    check_shape("edge.operation",
+                MAP("raw const T *u, T *z",
+                    "int r = coord(0) * 0.3f, c = coord(1) * 0.3f; z[i] = 0; "
+                    "for (int k = 0; k < 16; k++) z[i] += u(r + k / 4, c + k % 4)", ),
+                square, KILN_ARGS(ZEROS(KILN_FLOAT32, SIDE, SIDE), u));
     check_shape("KILN_UNROLLED for",
                 MAP("const T *u, T *z",
                     "z[i] = 0; for (int r = -2; r <= 2; r++) "
