@@ -264,6 +264,7 @@ static kl_interval apply(const kl_term *term, const kl_interval *operands,
 static int evaluate(const kl_formula *formula, int count, const kl_positions *elements,
                     kl_interval stack[KL_MAX_TERMS]) {
     int top = 0;
+    stack[0] = unknown(0);
     for (int k = 0; k < count; k++, top++) {
         top -= kl_term_operands(&formula->terms[k]);
         stack[top] = apply(&formula->terms[k], &stack[top], elements);
@@ -273,7 +274,8 @@ static int evaluate(const kl_formula *formula, int count, const kl_positions *el
 
 kl_interval kl_interval_of(const kl_formula *formula, const kl_positions *elements) {
     kl_interval stack[KL_MAX_TERMS];
-    return formula && evaluate(formula, formula->count, elements, stack) ? stack[0] : unknown(0);
+    evaluate(formula, formula ? formula->count : 0, elements, stack);
+    return stack[0];
 }
 
 bool kl_term_wraps_once(const kl_formula *formula, int term, const kl_positions *elements) {
