@@ -5,7 +5,9 @@ python_include = run_command(interpreter, '-c',
   'import sysconfig; print(sysconfig.get_path("include"))', check: true).stdout().strip()
 # The limited API has had buffers since 3.11. One build serves that and all later versions.
 python_args = ['-isystem', python_include, '-DPy_LIMITED_API=0x030B0000']
-if not cc.has_header_symbol('Python.h', 'PyObject_GetBuffer', args: python_args)
+# Meson would remember a failed compile even once the headers are installed, so look for them first.
+if not (import('fs').exists(python_include / 'Python.h') and
+        cc.has_header_symbol('Python.h', 'PyObject_GetBuffer', args: python_args))
   assert(not is_wheel and not get_option('python').enabled(),
     'the Python package needs the headers of Python 3.11 or later')
   subdir_done()
