@@ -92,6 +92,8 @@ def cast(value, dtype):
 
 NAMES = {name: getattr(np, name) for name in np.__all__}
 NAMES.update(true=True, false=False, creal=np.real, cimag=np.imag, carg=np.angle, astype=cast)
+# Before NumPy 2.3, a count of all the elements is Python's int.
+NAMES["count_nonzero"] = lambda *args, **settings: np.asarray(np.count_nonzero(*args, **settings))
 
 
 class Steps(ast.NodeTransformer):
