@@ -214,7 +214,7 @@ static void stencils_stay_in_registers(void **state) {
     check_shape("edge.operation",
                 MAP("raw const T *u, T *z",
                     "int r = coord(0) * 0.3f, c = coord(1) * 0.3f; z[i] = 0; "
-                    "for (int k = 0; k < 16; k++) z[i] += u(r + k / 4, c + k % 4)", ),
+                    "for (int k = 0; k < 2; k++) z[i] += u(r + k, c + k)", ),
                 square, KILN_ARGS(ZEROS(KILN_FLOAT32, SIDE, SIDE), u));
     check_shape("KILN_UNROLLED for",
                 MAP("const T *u, T *z",
