@@ -3,7 +3,7 @@
 #include <stdint.h>
 
 typedef void hand_loop(const void *, const void *, void *, int64_t rows, int64_t columns);
-hand_loop axpy, satadd, sum, cols;
+hand_loop axpy, satadd, sum, cols, stencil;
 
 void axpy(const void *first, const void *second, void *output, int64_t rows, int64_t columns) {
     const float *x = first, *y = second;
@@ -45,5 +45,23 @@ void cols(const void *first, const void *second, void *output, int64_t rows, int
 #pragma omp simd
         for (int64_t column = 0; column < columns; column++)
             z[column] += x[row * columns + column];
+    }
+}
+
+/* Periodic, with the ends of each row peeled off. */
+void stencil(const void *first, const void *second, void *output, int64_t rows, int64_t columns) {
+    (void)second;
+    const float *u = first;
+    const int64_t last = columns - 1;
+#pragma omp parallel for
+    for (int64_t row = 0; row < rows; row++) {
+        const float *own = u + row * columns, *above = u + (row + rows - 1) % rows * columns,
+                    *below = u + (row + 1) % rows * columns;
+        float *z = (float *)output + row * columns;
+        z[0] = above[0] + below[0] + own[last] + own[1] + 4 * own[0];
+#pragma omp simd
+        for (int64_t k = 1; k < last; k++)
+            z[k] = above[k] + below[k] + own[k - 1] + own[k + 1] + 4 * own[k];
+        z[last] = above[last] + below[last] + own[last - 1] + own[0] + 4 * own[last];
     }
 }

@@ -37,7 +37,11 @@ class Workload:
     axis: int | None = None
 
     def inputs(self) -> int:
-        return 2 if self.strings[0] == "elementwise" else 1
+        return 2 if "*y" in self.strings[1] else 1
+
+
+def five_points(u: Array, _: Array) -> Array:
+    return sum(numpy.roll(u, step, axis) for axis in (0, 1) for step in (1, -1)) + 4 * u
 
 
 SUM = ("reduction", "float *x", "float", "x[i]", "a + b", "0")
@@ -49,6 +53,9 @@ WORKLOADS = {
                        lambda x, y: x + numpy.minimum(y, 255 - x)),
     "sum": Workload(SUM, "float32", lambda x, y: x.sum(dtype="float64"), SUM_TOLERANCE),
     "cols": Workload(SUM, "float32", lambda x, y: x.sum(0, "float64"), SUM_TOLERANCE, axis=0),
+    "stencil": Workload(("elementwise", "const float *u, float *z",
+                         "z[i] = u.wrap(-1, 0) + u.wrap(1, 0) + u.wrap(0, -1) + u.wrap(0, 1)"
+                         " + 4 * u[i]"), "float32", five_points, 1e-6),
 }
 
 
